@@ -1,0 +1,1 @@
+"""Vibration fault diagnosis across sensors, loads and machines."""

@@ -1,0 +1,1 @@
+"""Recordings, and their way from a file or the simulator to windows."""

@@ -1,0 +1,1 @@
+"""Signal processing as pure functions. Time is the last axis."""

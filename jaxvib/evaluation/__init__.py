@@ -1,0 +1,1 @@
+"""Scores on arrays of probabilities."""

@@ -1,0 +1,1 @@
+"""Losses as pure functions of matrices, safe under jit, grad and vmap."""
