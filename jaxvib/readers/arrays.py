@@ -1,0 +1,109 @@
+"""NumPy's files, and the nests of named arrays that NPZ and MAT files hold."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jaxvib.errors import InputError
+from jaxvib.readers.limits import check_archive, check_channel_count
+from jaxvib.readers.names import rate_of_variable
+from jaxvib.readers.table import Contents, Table, block_rows, table_of
+
+_MIN_SAMPLES = 32  # beside longer arrays, a shorter one holds settings
+
+
+def read_npy(path: Path) -> Contents:
+    # Mapping anew for each block lets go of the pages that were read.
+    def mapped() -> np.ndarray:
+        return np.lib.format.open_memmap(path, mode="r")
+
+    columns = _columns(mapped())
+    names, rows = [name for name, _ in columns], len(columns[0][1])
+
+    def blocks() -> Iterator[np.ndarray]:
+        step = block_rows(len(names))
+        for first in range(0, rows, step):
+            yield np.array([values[first : first + step] for _, values in _columns(mapped())], np.float64).T
+
+    return Contents([Table(names, blocks, rows=rows, may_hold_axes=len(names) > 1)])
+
+
+def read_npz(path: Path) -> Contents:
+    check_archive(path)
+    with np.load(path, allow_pickle=False) as archive:
+        return nested_contents(dict(archive))
+
+
+def array_contents(array: Any) -> Contents:
+    columns = _columns(np.asarray(array))
+    return Contents([table_of(columns, may_hold_axes=len(columns) > 1)])
+
+
+def nested_contents(variables: Mapping[str, Any]) -> Contents:
+    """Arrays of one length in one struct make a table, at the rate that the nearest struct states."""
+    leaves = list(_leaves(variables, ()))
+    numbers = {place: float(value.item()) for place, value in leaves if value.size == 1}
+    arrays = {place: value for place, value in leaves if value.size > 1}
+    shortest = min(_MIN_SAMPLES, max((max(value.shape) for value in arrays.values()), default=0))
+    notes = [f"{'.'.join(place)} = {value:g}" for place, value in numbers.items()][:12]
+    groups = defaultdict(list)
+    for place, value in arrays.items():
+        name = ".".join(place)
+        if max(value.shape) < shortest or (np.squeeze(value).ndim > 2 and len(arrays) > 1):
+            notes.append(f"{name}, of shape {value.shape}, is no signal")
+        else:
+            groups[place[:-1], max(value.shape)] += _columns(value, name)
+    check_channel_count(sum(map(len, groups.values())))
+    tables = [
+        table_of(columns, sample_rate=_rate(numbers, struct)) for (struct, _), columns in groups.items()
+    ]
+    return Contents(tables, notes)
+
+
+def _columns(array: np.ndarray, name: str = "") -> list[tuple[str, np.ndarray]]:
+    array = np.atleast_1d(np.squeeze(array))
+    if array.dtype.names and array.ndim == 1:
+        fields = [field for field in array.dtype.names if _is_real(array[field]) and array[field].ndim == 1]
+        if fields:
+            return [(f"{name}.{field}".lstrip("."), array[field]) for field in fields]
+    if not _is_real(array) or array.ndim > 2 or not array.size:
+        raise InputError(
+            f"{name or 'the array'} is {array.dtype} of shape {array.shape}; "
+            "give real numbers, as a vector or with one column a channel"
+        )
+    if array.ndim == 1:
+        return [(name, array)]
+    check_channel_count(min(array.shape))
+    vectors = array.T if array.shape[0] >= array.shape[1] else array
+    return [(name and f"{name}[{number}]", vector) for number, vector in enumerate(vectors)]
+
+
+def _is_real(array: np.ndarray) -> bool:
+    return array.dtype.kind in "biuf"
+
+
+def _leaves(value: Any, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _leaves(item, (*place, key))
+    elif isinstance(value, list) and not all(isinstance(item, int | float) for item in value):
+        for number, item in enumerate(value):
+            yield from _leaves(item, (*place[:-1], f"{place[-1]}[{number}]"))
+    elif isinstance(value, np.ndarray) and value.dtype.names:
+        yield from _leaves({field: value[field] for field in value.dtype.names}, place)
+    elif isinstance(value, np.ndarray | np.number | list | int | float) and _is_real(np.asarray(value)):
+        yield place, np.asarray(value)
+
+
+def _rate(numbers: dict[tuple[str, ...], float], struct: tuple[str, ...]) -> float | None:
+    """The rate stated in `struct` or else in the nearest struct round it, unless several are."""
+    stated = {place: rate for place, value in numbers.items() if (rate := rate_of_variable(place[-1], value))}
+    for depth in range(len(struct), -1, -1):
+        inside = {place: rate for place, rate in stated.items() if place[:depth] == struct[:depth]}
+        rates = [rate for place, rate in inside.items() if len(place) == depth + 1] or list(inside.values())
+        if rates:
+            return rates[0] if np.allclose(rates, rates[0], rtol=1e-3) else None
+    return None

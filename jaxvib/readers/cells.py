@@ -1,0 +1,55 @@
+"""Bytes to lines, lines to cells, and cells to numbers."""
+
+import csv
+import math
+import re
+from pathlib import Path
+from typing import TextIO
+
+import charset_normalizer
+
+from jaxvib.errors import InputError
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d+|\.)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_MISSING = re.compile(r"[+-]?(nan|inf|infinity)|#?n/?a|null|none|-+", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"(?<![\d+])(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def open_text(path: Path) -> TextIO:
+    with path.open("rb") as file:
+        start = file.read(2**16)
+    match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None or "\0" in str(match):
+        raise InputError("is not text, nor named as another known format; give it its format's suffix")
+    return path.open(encoding=match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
+
+
+def split_cells(line: str, delimiter: str | None) -> list[str]:
+    """A line's cells, stripped. The delimiter None stands for any run of spaces."""
+    if delimiter is None:
+        line = " ".join(line.split())
+    cells = next(csv.reader([line], delimiter=delimiter or " ", skipinitialspace=True), [])
+    return [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number, with either decimal mark."""
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell spells out that there is no finite number."""
+    return bool(_MISSING.fullmatch(cell))
+
+
+def seconds_of_day(cell: str) -> float:
+    """The time of day within a time stamp of any date format; NaN if there is none.
+
+    >>> seconds_of_day("31.01.2025 01:00:02,5")
+    3602.5
+    """
+    match = _TIME_OF_DAY.search(cell)
+    return (
+        int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", ".")) if match else math.nan
+    )

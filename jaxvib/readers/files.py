@@ -1,0 +1,85 @@
+"""Opening a signal file of any format."""
+
+import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from jaxvib.errors import InputError
+from jaxvib.readers.arrays import array_contents
+from jaxvib.readers.channels import SignalFile, find_channels
+from jaxvib.readers.table import Table
+
+# The format's name, its reader as module.function in this package, and its suffixes.
+_FORMATS = [
+    ("text", "text.read_text", ".csv .tsv .txt .dat .asc .lvm .prn .tab"),
+    ("MAT", "matlab.read_mat", ".mat"),
+    ("audio", "audio.read_audio", ".wav .flac .w64 .rf64"),
+    ("NPY", "arrays.read_npy", ".npy"),
+    ("NPZ", "arrays.read_npz", ".npz"),
+    ("Parquet", "parquet.read_parquet", ".parquet .pq"),
+    ("xlsx", "workbook.read_workbook", ".xlsx .xlsm"),
+    ("TDMS", "tdms.read_tdms", ".tdms"),
+    ("UFF 58", "uff.read_uff", ".uff .unv .uf .uff58"),
+]
+SUFFIXES = {suffix: (name, reader) for name, reader, suffixes in _FORMATS for suffix in suffixes.split()}
+_EXTRA_MODULES = {"nptdms", "python_calamine", "pyuff"}
+
+
+def open_file(path: Path, *, whole: bool = False) -> SignalFile:
+    """The channels of a file; any unknown suffix is taken for text. Messages leave the file's name out.
+
+    With `whole` the file is read once, now. Otherwise each pass over a channel may read it again.
+    """
+    format, reader = SUFFIXES.get(path.suffix.lower(), SUFFIXES[".txt"])
+    module, function = reader.split(".")
+    with reading(path, format):
+        contents = getattr(importlib.import_module(f"jaxvib.readers.{module}"), function)(path)
+        tables = [_guarded(table, path, format) for table in contents.tables]
+        if whole:
+            tables = [table.in_memory() for table in tables]
+        return find_channels(format, replace(contents, tables=tables))
+
+
+def open_array(array: Any) -> SignalFile:
+    """The channels of an array in memory, whose longer axis is time."""
+    return find_channels("array", array_contents(array))
+
+
+@contextmanager
+def reading(path: Path, format: str) -> Iterator[None]:
+    """Turns whatever a library raises on a missing or damaged file into an `InputError`."""
+    try:
+        if not path.is_file():
+            raise InputError("is a folder; name a file" if path.is_dir() else "no such file; check the path")
+        if not path.stat().st_size:
+            raise InputError("is empty; save it again with its data")
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name in _EXTRA_MODULES:
+            raise InputError(f"reading {format} needs an extra: pip install 'jaxvib[formats]'") from error
+        cause = " ".join(str(error).split())[:160] or type(error).__name__
+        raise InputError(
+            f"cannot be read as {format} ({cause}); check the file, or export it again"
+        ) from error
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Puts a name in front of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def _guarded(table: Table, path: Path, format: str) -> Table:
+    def blocks() -> Iterator[Any]:
+        with reading(path, format):
+            yield from table.blocks()
+
+    return replace(table, blocks=blocks)

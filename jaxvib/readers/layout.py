@@ -1,0 +1,166 @@
+"""How a text table of samples is laid out, judged from its first lines."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+from jaxvib.errors import InputError
+from jaxvib.readers.cells import is_missing, is_number, seconds_of_day, split_cells
+from jaxvib.readers.limits import check_channel_count
+from jaxvib.readers.names import SECONDS_PER, folded, rate_in_text
+
+DELIMITERS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", None: "spaces"}
+_UNIT = re.compile(r"[(\[].*[)\]]|m?g|[mμu]?v|volts?|(m|mm|in)/s\S*|[mμu]m|pa|rpm|hz|°c|counts?|-?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str | None
+    decimal_comma: bool
+    first_line: int  # of the samples, counted from 0
+    width: int
+    columns: list[int]  # those that hold numbers or time stamps; `names` and `units` follow them
+    stamps: list[int]
+    names: list[str]
+    units: list[str]
+    sample_rate: float | None
+
+
+def find_layout(lines: list[str]) -> Layout:
+    filled = {number: line for number, line in enumerate(lines) if line.strip(' \t\n;,|"')}
+    body = list(filled.values())[len(filled) // 2 :][-60:]  # surely below any title and header
+    delimiter = _find_delimiter(body, list(filled.values()))
+    sample = [split_cells(line, delimiter) for line in body]
+    width = Counter(map(len, sample)).most_common(1)[0][0] if sample else 0
+    check_channel_count(width)
+    by_column = [[cell for cell in cells if cell] for cells in zip_longest(*sample, fillvalue="")][:width]
+    numeric = [i for i, cells in enumerate(by_column) if 2 * sum(map(_is_value, cells)) > len(cells)]
+    stamps = [i for i, cells in enumerate(by_column) if 2 * sum(map(_is_stamp, cells)) > len(cells)]
+    if not numeric:
+        raise InputError("holds no column of numbers; save one sample a row, in plain digits")
+
+    rows = {number: split_cells(line, delimiter) for number, line in filled.items()}
+    first_line = _first_data_line(rows, filled, numeric, stamps)
+    preamble = [line for number, line in filled.items() if number < first_line]
+    columns = sorted(numeric + stamps)
+    names, units = _header([line for line in preamble if not rate_in_text(line)], delimiter, columns, width)
+    return Layout(
+        delimiter=delimiter,
+        decimal_comma=_has_decimal_comma([by_column[i] for i in numeric]),
+        first_line=first_line,
+        width=width,
+        columns=columns,
+        stamps=stamps,
+        names=names,
+        units=["s" if column in stamps else unit for column, unit in zip(columns, units, strict=True)],
+        sample_rate=next(filter(None, map(rate_in_text, preamble)), None),
+    )
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or is_missing(cell)
+
+
+def _is_stamp(cell: str) -> bool:
+    return not math.isnan(seconds_of_day(cell))
+
+
+def _has_decimal_comma(columns: list[list[str]]) -> bool:
+    """A stray comma among decimal points is a slip, which the parser then points out."""
+    return any(sum("," in cell for cell in cells) > sum("." in cell for cell in cells) for cells in columns)
+
+
+def _find_delimiter(body: list[str], lines: list[str]) -> str | None:
+    def numbers(delimiter: str | None) -> int:
+        return sum(_is_value(cell) for line in body[-20:] for cell in split_cells(line[: 2**16], delimiter))
+
+    delimiter = max(DELIMITERS, key=numbers)
+    if delimiter == "," and all(is_number(line.strip()) for line in body):
+        return "," if _commas_part_columns(lines) else ";"
+    return delimiter
+
+
+def _commas_part_columns(lines: list[str]) -> bool:
+    """Whether lines such as `3,25` hold two whole numbers, rather than one with a decimal comma."""
+    numbers = [line.strip() for line in lines if is_number(line.strip())]
+    if any(re.match(r"-0,|.*,0\d|[^,]*$", number) for number in numbers):
+        return False
+    if header := [line for line in lines if not is_number(line.strip())]:
+        return "," in header[-1]
+    if _rises([number.split(",")[0] for number in numbers]):
+        return True
+    raise InputError(
+        f"{numbers[0]!r} may be one number or two; add a header line that names the column or the columns"
+    )
+
+
+def _rises(cells: list[str]) -> bool:
+    values = [float(cell.replace(",", ".")) for cell in cells if is_number(cell)]
+    return all(a < b for a, b in pairwise(values))
+
+
+def _first_data_line(
+    rows: dict[int, list[str]], lines: dict[int, str], numeric: list[int], stamps: list[int]
+) -> int:
+    """Where the samples start. A doubtful line counts as data, so that it fails rather than vanishes."""
+
+    def is_data(cells: list[str]) -> bool:
+        if len(cells) <= numeric[-1] or not all(i < len(cells) and _is_stamp(cells[i]) for i in stamps):
+            return False
+        values = [cells[i] for i in numeric if cells[i]]
+        return all(map(_is_value, values)) and not all(set(value) == {"-"} for value in values)
+
+    def is_damaged_data(number: int) -> bool:
+        cells = rows[number]
+        if rate_in_text(lines[number]) or cells[0].startswith(("# ", "%")) or cells[0] == "#":
+            return False
+        return is_number(cells[0]) or any(is_number(cell) and not cell.isdecimal() for cell in cells)
+
+    numbers = list(rows)
+    at = next((at for at, number in enumerate(numbers) if is_data(rows[number])), len(numbers) // 2)
+    if _is_numbered_header([rows[number] for number in numbers[at : at + 20]]):
+        return numbers[at] + 1
+    while at and is_damaged_data(numbers[at - 1]):
+        at -= 1
+    return numbers[at]
+
+
+def _is_numbered_header(rows: list[list[str]]) -> bool:
+    """Whether the first row is `0,1,2` or `,0,1`, which pandas writes above columns without names."""
+    indexed = not rows[0][0]
+    names = rows[0][indexed:]
+    if len(rows) < 2 or len(rows[0]) < 2 or names != [str(i) for i in range(len(names))]:
+        return False
+    fractional = not any(cell.lstrip("-").isdecimal() for cell in rows[1])
+    return indexed or (fractional and not _rises([cells[0] for cells in rows]))
+
+
+def _header(
+    preamble: list[str], delimiter: str | None, columns: list[int], width: int
+) -> tuple[list[str], list[str]]:
+    """The columns' names and units, from the last lines above the samples. Blank where there are none."""
+    rows = []
+    for line in preamble:
+        cells = _header_cells(re.sub(r"^\s*[#%]+ *(?=\w)", "", line), delimiter, width)
+        if len(cells) > columns[-1] and not any(cells[width + 1 :]) and re.search(r"\w", line):
+            rows.append([cells[i] for i in columns])
+    names = units = [""] * len(columns)
+    if len(rows) > 1 and all(_UNIT.fullmatch(folded(c)) or folded(c) in SECONDS_PER for c in rows[-1]):
+        units = [cell.strip("()[]-") for cell in rows.pop()]
+    if rows and (len(columns) == 1 or any(rows[-1][1:])):  # not a title that a spreadsheet padded
+        names = rows[-1]
+    return names, units
+
+
+def _header_cells(line: str, delimiter: str | None, width: int) -> list[str]:
+    if delimiter is not None:
+        return split_cells(line, delimiter)
+    # Between aligned columns a name may hold single spaces, or be followed by its unit.
+    readings = [
+        split_cells(line, None),
+        re.split(r"\s{2,}|\t", line.strip()),
+        re.split(r"\s+(?![(\[])", line.strip()),
+    ]
+    return next((cells for cells in readings if len(cells) == width), [])

@@ -1,0 +1,63 @@
+"""What every format's reader returns: tables of columns that were sampled together."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from jaxvib.readers.limits import check_value_count
+
+BLOCK_VALUES = 2**19
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`blocks()` starts a pass over the rows, as arrays of (rows, columns). A blank name is no name."""
+
+    names: list[str]
+    blocks: Callable[[], Iterator[np.ndarray]]
+    sample_rate: float | None = None
+    units: dict[int, str] = field(default_factory=dict)  # by column, where stated apart from the name
+    rows: int | None = None  # where known without reading
+    may_hold_axes: bool = True  # whether a column may be a time or an index
+
+    def in_memory(self) -> "Table":
+        """The same table, read once for any number of passes."""
+        check_value_count((self.rows or 0) * len(self.names))
+        blocks, values = [], 0
+        for block in self.blocks():
+            check_value_count(values := values + block.size)
+            blocks.append(block)
+        return replace(self, blocks=lambda: iter(blocks))
+
+    def head(self, rows: int) -> np.ndarray:
+        blocks = [np.empty((0, len(self.names)))]
+        for block in self.blocks():
+            blocks.append(block[:rows])
+            rows -= len(block)
+            if rows <= 0:
+                break
+        return np.concatenate(blocks)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A file's tables, and remarks on how they were read."""
+
+    tables: list[Table]
+    notes: list[str] = field(default_factory=list)
+
+
+def block_rows(columns: int) -> int:
+    return BLOCK_VALUES // columns
+
+
+def table_of(columns: list[tuple[str, np.ndarray]], **details: object) -> Table:
+    """A table of named vectors of one length. `details` are further fields of `Table`."""
+    rows, step = len(columns[0][1]), block_rows(len(columns))
+
+    def blocks() -> Iterator[np.ndarray]:
+        for first in range(0, rows, step):
+            yield np.array([values[first : first + step] for _, values in columns], np.float64).T
+
+    return Table([name for name, _ in columns], blocks, rows=rows, **details)  # type: ignore[arg-type]
