@@ -9,15 +9,27 @@ from pathlib import Path
 import numpy as np
 
 from jaxvib.data.recording import Recording, Signal
-from jaxvib.data.samples import check_samples, checked
+from jaxvib.data.samples import check_samples, checked, span, unbroken
 from jaxvib.dsp.kinematics import FaultOrders
+from jaxvib.dsp.tachometer import Rotation, at_steady_speed, track_rotation
 from jaxvib.errors import InputError
-from jaxvib.readers.channels import Channel, SignalFile
+from jaxvib.readers.channels import RATE_TOLERANCE, Channel, SignalFile
 from jaxvib.readers.files import blaming, open_file
+from jaxvib.readers.names import acceleration_unit
 
-__all__ = ["Entry", "check_samples", "load", "load_all", "stream"]
+__all__ = [
+    "NO_RATE",
+    "Entry",
+    "check_samples",
+    "load",
+    "load_all",
+    "measure_rotation",
+    "settle_rate",
+    "stream",
+]
 
-RATE_TOLERANCE = 1e-3
+NO_RATE = "does not say its sample rate; give sample_rate (--sample-rate) in Hz"
+_RPM_TOLERANCE = 0.1  # a stated speed is often the nominal one
 
 
 @dataclass(frozen=True)
@@ -98,47 +110,49 @@ def settle_rate(channel: Channel, stated: float | None) -> float | None:
     return stated if mismatch <= channel.rate_error else found
 
 
+def measure_rotation(entry: Entry, tacho: Channel, rate: float) -> Rotation:
+    """The shaft's rotation over the entry's span. A stated `rpm` must agree with it."""
+    first = round((entry.start or 0) * rate)
+    with blaming(f"tacho {tacho.name!r}"):
+        pulses = checked(unbroken(span(tacho, rate, entry.start, entry.stop), rate, first), first)
+        rotation = track_rotation(pulses, pulses_per_rev=entry.pulses_per_rev or 1)
+        if entry.rpm and abs(rotation.rpm(rate) / entry.rpm - 1) > _RPM_TOLERANCE:
+            raise InputError(
+                f"gives {rotation.rpm(rate):.0f} rpm at {entry.pulses_per_rev or 1:g} pulse(s) a revolution, "
+                f"but rpm is given as {entry.rpm:g}; correct pulses_per_rev, or leave rpm out"
+            )
+    return rotation
+
+
 def _read(entry: Entry, file: SignalFile) -> tuple[Recording, Iterator[np.ndarray]]:
     with blaming(entry.place):
         tacho = None if entry.tacho is None else file.channel(entry.tacho)
         channel = file.channel(entry.channel, besides=tacho)
         rate = settle_rate(channel, entry.sample_rate)
         if rate is None:
-            raise InputError("does not say its sample rate; give sample_rate (--sample-rate) in Hz")
+            raise InputError(NO_RATE)
+        rotation = None if tacho is None else measure_rotation(entry, tacho, rate)
     first = round((entry.start or 0) * rate)
 
     def blocks() -> Iterator[np.ndarray]:
         with blaming(f"{entry.place}: channel {channel.name!r}"):
-            yield from checked(_span(channel, rate, entry.start, entry.stop), first)
+            samples = checked(unbroken(span(channel, rate, entry.start, entry.stop), rate, first), first)
+            yield from at_steady_speed(samples, rotation) if rotation else samples
 
     recording = Recording(
-        Signal(np.empty(0), float(rate), entry.rpm, entry.bearing, entry.teeth),
+        Signal(
+            np.empty(0),
+            float(rate),
+            rotation.rpm(rate) if rotation else entry.rpm,
+            entry.bearing,
+            entry.teeth,
+        ),
         label=entry.label,
         path=entry.name,
         channel=channel.name,
         start=first / rate,
         asset=entry.asset,
         time=entry.time,
-        unit=entry.unit,
+        unit=entry.unit or acceleration_unit(channel.unit or ""),
     )
     return recording, blocks()
-
-
-def _span(channel: Channel, rate: float, start: float | None, stop: float | None) -> Iterator[np.ndarray]:
-    """The samples from `start` to `stop` seconds, which must lie in the file and span no gap."""
-    first, end = round((start or 0) * rate), None if stop is None else round(stop * rate)
-    seen = 0
-    for samples, gaps in channel.blocks():
-        for gap in gaps + seen:
-            if first < gap and (end is None or gap < end):
-                raise InputError(
-                    f"the time or index column jumps after sample {gap:,} ({gap / rate:.6g} s); "
-                    "choose a span without gaps by start and stop"
-                )
-        yield samples[max(first - seen, 0) : None if end is None else max(end - seen, 0)]
-        seen += len(samples)
-        if end is not None and seen >= end:
-            return
-    if seen and (first >= seen or (end is not None and end > seen * (1 + RATE_TOLERANCE) + 1)):
-        name, seconds = ("start", start) if first >= seen else ("stop", stop)
-        raise InputError(f"{name} is {seconds:g} s, but the recording ends at {seen / rate:.6g} s; lower it")

@@ -1,4 +1,4 @@
-"""What samples must be like to carry a diagnosis."""
+"""Cutting a span from a channel, and checking that its samples can carry a diagnosis."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from jaxvib.errors import InputError
+from jaxvib.readers.channels import RATE_TOLERANCE, Block, Channel
 from jaxvib.readers.files import blaming
 
 
@@ -45,3 +46,30 @@ def checked(blocks: Iterable[np.ndarray], first: int = 0) -> Iterator[np.ndarray
         raise InputError("holds no samples; give a recording with data")
     if low == high:
         raise InputError(f"is constant at {low:g}; check the sensor, or choose another channel")
+
+
+def span(channel: Channel, rate: float, start: float | None, stop: float | None) -> Iterator[Block]:
+    """A channel's blocks from `start` to `stop` seconds, which must lie within it."""
+    first, end = round((start or 0) * rate), None if stop is None else round(stop * rate)
+    seen = 0
+    for samples, gaps in channel.blocks():
+        low, high = max(first - seen, 0), len(samples) if end is None else end - seen
+        yield Block(samples[low:high], gaps[(gaps > first - seen) & (gaps < high)] - low)
+        seen += len(samples)
+        if end is not None and seen >= end:
+            return
+    if seen and (first >= seen or (end is not None and end > seen * (1 + RATE_TOLERANCE) + 1)):
+        name, seconds = ("start", start) if first >= seen else ("stop", stop)
+        raise InputError(f"{name} is {seconds:g} s, but the recording ends at {seen / rate:.6g} s; lower it")
+
+
+def unbroken(blocks: Iterable[Block], rate: float, first: int) -> Iterator[np.ndarray]:
+    """The blocks' samples, while there is no gap in time between them."""
+    for samples, gaps in blocks:
+        if len(gaps):
+            raise InputError(
+                f"the time or index column jumps after sample {first + gaps[0]:,} "
+                f"({(first + gaps[0]) / rate:.6g} s); choose a span without gaps by start and stop"
+            )
+        first += len(samples)
+        yield samples

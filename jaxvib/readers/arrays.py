@@ -49,7 +49,7 @@ def nested_contents(variables: Mapping[str, Any]) -> Contents:
     arrays = {place: value for place, value in leaves if value.size > 1}
     shortest = min(_MIN_SAMPLES, max((max(value.shape) for value in arrays.values()), default=0))
     notes = [f"{'.'.join(place)} = {value:g}" for place, value in numbers.items()][:12]
-    groups = defaultdict(list)
+    groups: dict[tuple[tuple[str, ...], int], list] = defaultdict(list)
     for place, value in arrays.items():
         name = ".".join(place)
         if max(value.shape) < shortest or (np.squeeze(value).ndim > 2 and len(arrays) > 1):

@@ -10,6 +10,7 @@ import charset_normalizer
 
 from jaxvib.errors import InputError
 
+DELIMITERS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", None: "spaces"}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d+|\.)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity)|#?n/?a|null|none|-+", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"(?<![\d+])(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
@@ -31,6 +32,16 @@ def split_cells(line: str, delimiter: str | None) -> list[str]:
         line = " ".join(line.split())
     cells = next(csv.reader([line], delimiter=delimiter or " ", skipinitialspace=True), [])
     return [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+
+
+def split_aligned(line: str, width: int) -> list[str]:
+    """`width` cells that may hold single spaces, or end in a bracketed unit. Empty if they cannot be told."""
+    readings = [
+        split_cells(line, None),
+        re.split(r"\s{2,}|\t", line.strip()),
+        re.split(r"\s+(?![(\[])", line.strip()),
+    ]
+    return next((cells for cells in readings if len(cells) == width and any(cells)), [])
 
 
 def is_number(cell: str) -> bool:

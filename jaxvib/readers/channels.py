@@ -12,6 +12,7 @@ from jaxvib.readers.limits import check_channel_count
 from jaxvib.readers.names import folded, split_unit, words
 from jaxvib.readers.table import Contents, Table
 
+RATE_TOLERANCE = 1e-3
 _HEAD_ROWS = 2**16  # these settle the axes and the rate, so that a stream needs no pass of its own for them
 
 
@@ -106,7 +107,12 @@ def _find_axes(table: Table, units: list[str]) -> tuple[list[int], Clock | None]
     clocks = [clock for i in axes if (clock := fit_clock(i, table.names[i], units[i], head[:, i]))]
     clock = min(clocks, key=lambda clock: clock.sample_rate is None, default=None)
     stated = table.sample_rate
-    if clock and clock.sample_rate and stated and abs(clock.sample_rate / stated - 1) > 1e-3 + clock.error:
+    if (
+        clock
+        and clock.sample_rate
+        and stated
+        and abs(clock.sample_rate / stated - 1) > RATE_TOLERANCE + clock.error
+    ):
         raise InputError(
             f"states a rate of {stated:g} Hz, but its time column gives {clock.sample_rate:g} Hz; "
             "remove the wrong one, or name the column's unit, as in time_ms"

@@ -48,7 +48,7 @@ def fit_clock(column: int, name: str, unit: str, values: np.ndarray) -> Clock | 
     unnamed = not name or name.endswith("[0]")
     if not scale and not unit and (unnamed or names_time(name)) and (times % 1).any():
         scale = 1.0  # whole numbers without a unit could count anything
-    rate = _roundest(1 / (period * scale), min(error, 2e-4)) if scale and error < _MAX_RATE_ERROR else None
+    rate = roundest(1 / (period * scale), min(error, 2e-4)) if scale and error < _MAX_RATE_ERROR else None
     return Clock(column, period, rate, error)
 
 
@@ -82,6 +82,7 @@ def _are_gaps(steps: np.ndarray, period: float) -> np.ndarray:
     return ~((steps >= 0) & (steps < max((repeats + 0.9) * period, jitter)))
 
 
-def _roundest(value: float, tolerance: float) -> float:
+def roundest(value: float, tolerance: float) -> float:
+    """The number of fewest digits within a relative tolerance of `value`."""
     candidates = (float(f"{value:.{digits}g}") for digits in range(1, 18))
     return next(rounded for rounded in candidates if abs(rounded - value) <= tolerance * value)

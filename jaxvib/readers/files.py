@@ -24,17 +24,23 @@ _FORMATS = [
     ("TDMS", "tdms.read_tdms", ".tdms"),
     ("UFF 58", "uff.read_uff", ".uff .unv .uf .uff58"),
 ]
-SUFFIXES = {suffix: (name, reader) for name, reader, suffixes in _FORMATS for suffix in suffixes.split()}
+_READERS = {name: reader for name, reader, _ in _FORMATS}
+SUFFIXES = {suffix: name for name, _, suffixes in _FORMATS for suffix in suffixes.split()}
 _EXTRA_MODULES = {"nptdms", "python_calamine", "pyuff"}
 
 
+def format_of(path: Path) -> str:
+    """A file of unknown suffix is taken for text, which loggers save under any name."""
+    return SUFFIXES.get(path.suffix.lower(), "text")
+
+
 def open_file(path: Path, *, whole: bool = False) -> SignalFile:
-    """The channels of a file; any unknown suffix is taken for text. Messages leave the file's name out.
+    """The channels of a file. Messages leave the file's name out, for `blaming` to add.
 
     With `whole` the file is read once, now. Otherwise each pass over a channel may read it again.
     """
-    format, reader = SUFFIXES.get(path.suffix.lower(), SUFFIXES[".txt"])
-    module, function = reader.split(".")
+    format = format_of(path)
+    module, function = _READERS[format].split(".")
     with reading(path, format):
         contents = getattr(importlib.import_module(f"jaxvib.readers.{module}"), function)(path)
         tables = [_guarded(table, path, format) for table in contents.tables]

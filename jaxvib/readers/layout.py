@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from jaxvib.errors import InputError
-from jaxvib.readers.cells import is_missing, is_number, seconds_of_day, split_cells
+from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, seconds_of_day, split_aligned, split_cells
 from jaxvib.readers.limits import check_channel_count
 from jaxvib.readers.names import SECONDS_PER, folded, rate_in_text
 
-DELIMITERS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", None: "spaces"}
 _UNIT = re.compile(r"[(\[].*[)\]]|m?g|[mμu]?v|volts?|(m|mm|in)/s\S*|[mμu]m|pa|rpm|hz|°c|counts?|-?")
 
 
@@ -143,7 +142,8 @@ def _header(
     """The columns' names and units, from the last lines above the samples. Blank where there are none."""
     rows = []
     for line in preamble:
-        cells = _header_cells(re.sub(r"^\s*[#%]+ *(?=\w)", "", line), delimiter, width)
+        line = re.sub(r"^\s*[#%]+ *(?=\w)", "", line)
+        cells = split_cells(line, delimiter) if delimiter else split_aligned(line, width)
         if len(cells) > columns[-1] and not any(cells[width + 1 :]) and re.search(r"\w", line):
             rows.append([cells[i] for i in columns])
     names = units = [""] * len(columns)
@@ -152,15 +152,3 @@ def _header(
     if rows and (len(columns) == 1 or any(rows[-1][1:])):  # not a title that a spreadsheet padded
         names = rows[-1]
     return names, units
-
-
-def _header_cells(line: str, delimiter: str | None, width: int) -> list[str]:
-    if delimiter is not None:
-        return split_cells(line, delimiter)
-    # Between aligned columns a name may hold single spaces, or be followed by its unit.
-    readings = [
-        split_cells(line, None),
-        re.split(r"\s{2,}|\t", line.strip()),
-        re.split(r"\s+(?![(\[])", line.strip()),
-    ]
-    return next((cells for cells in readings if len(cells) == width), [])

@@ -50,6 +50,12 @@ def seconds_per_unit(name: str, unit: str) -> float | None:
     return SECONDS_PER.get(folded(unit) or words(name).rpartition(" ")[2])
 
 
+def acceleration_unit(unit: str) -> str | None:
+    """`g` or `m/s2`, however it is spelt; None for any other unit."""
+    spelling = re.sub(r"[\s^*·\-\N{MINUS SIGN}]", "", folded(unit))
+    return {"g": "g", "m/s2": "m/s2", "m/s/s": "m/s2", "m/sec2": "m/s2", "ms2": "m/s2"}.get(spelling)
+
+
 def names_time(name: str) -> bool:
     return bool(_TIME.search(words(name)) or words(name.rpartition(".")[2]) == "t")
 

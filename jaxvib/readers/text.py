@@ -11,8 +11,8 @@ from typing import Any, TextIO
 import numpy as np
 
 from jaxvib.errors import InputError
-from jaxvib.readers.cells import is_missing, is_number, open_text, seconds_of_day, split_cells
-from jaxvib.readers.layout import DELIMITERS, Layout, find_layout
+from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, open_text, seconds_of_day, split_cells
+from jaxvib.readers.layout import Layout, find_layout
 from jaxvib.readers.table import Contents, Table
 
 _HEAD_LINES = 600
@@ -68,7 +68,7 @@ def _swaps_commas(layout: Layout) -> bool:
 
 def _parse_quickly(lines: list[str], layout: Layout) -> np.ndarray | None:
     """The rows, if every line is regular."""
-    converters: dict[int, Any] = {i: len for i in range(layout.width) if i not in layout.columns}
+    converters: dict[int | str, Any] = {i: len for i in range(layout.width) if i not in layout.columns}
     converters |= dict.fromkeys(layout.stamps, seconds_of_day)
     with suppress(ValueError):
         rows = np.loadtxt(

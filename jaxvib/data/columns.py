@@ -1,0 +1,26 @@
+"""The columns of a manifest. Each but `path` is also a flag and a keyword."""
+
+COLUMNS = {
+    "path": "the signal file, relative to the manifest",
+    "channel": "a channel's name, or its number from 0; not needed where there is one signal",
+    "label": "the condition, as any text; + joins the parts of a compound fault",
+    "sample_rate": "in Hz; needed unless the file says it",
+    "rpm": "shaft speed, in revolutions a minute",
+    "tacho": "a channel of tachometer pulses to take the speed from",
+    "pulses_per_rev": "tachometer pulses a revolution (default 1)",
+    "bearing": "a bearing in the catalogue, such as 6205",
+    "bpfi": "inner-race fault order, as a multiple of shaft speed",
+    "bpfo": "outer-race fault order",
+    "bsf": "ball spin order; many tables print twice this",
+    "ftf": "cage order",
+    "balls": "number of rolling elements in a row, for orders from geometry",
+    "ball_diameter": "diameter of a rolling element",
+    "pitch_diameter": "diameter of the circle through their centres, in the same unit",
+    "contact_angle": "in degrees (default 0)",
+    "teeth": "teeth of the gear on the shaft",
+    "time": "when it was recorded, such as 2025-01-31 14:30",
+    "unit": "g or m/s2",
+    "start": "seconds into the file at which the recording starts",
+    "stop": "seconds into the file at which it stops",
+    "asset": "the physical specimen; a split by asset never puts one on both sides",
+}

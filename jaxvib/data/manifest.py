@@ -1,0 +1,179 @@
+"""Manifests and folders, as lists of entries."""
+
+import os
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from jaxvib.data.columns import COLUMNS
+from jaxvib.data.entry import Entry, load_all
+from jaxvib.data.recording import Recording
+from jaxvib.data.row import entry_fields, parse_cells
+from jaxvib.errors import InputError
+from jaxvib.readers.files import SUFFIXES, blaming, format_of
+from jaxvib.readers.names import folded, split_unit, words
+from jaxvib.readers.records import Record, read_records
+
+__all__ = ["COLUMNS", "file_entry", "read_entries", "read_recordings"]
+
+_SPELLINGS = {column.replace("_", ""): column for column in COLUMNS}
+_OTHER_NAMES = {
+    "path": ("file", "filename", "filepath"),
+    "label": ("class",),
+    "sample_rate": ("fs", "sr", "samplingrate", "samplingfrequency"),
+    "tacho": ("tachometer",),
+    "pulses_per_rev": ("ppr",),
+}
+_NOTES = ("readme", "license", "licence")
+_HEADER_UNITS = {"sample_rate": ("hz",), "rpm": ("rpm", "1/min"), "start": ("s",), "stop": ("s",)}
+
+
+def file_entry(path: str | os.PathLike, /, **columns: Any) -> Entry:
+    """One signal file. `columns` are those of a manifest, as text or numbers; None is not given."""
+    return Entry(Path(path), written_path=os.fspath(path), **entry_fields(_parse_keywords(columns), {}))
+
+
+def read_entries(path: str | os.PathLike, /, **defaults: Any) -> list[Entry]:
+    """The recordings that a manifest, a folder or one signal file stands for. No signal is read.
+
+    `defaults` fill blank cells. In a folder of folders, each folder's name is its files' label.
+    """
+    entries, faults = _entries_and_faults(path, defaults)
+    if faults:
+        raise InputError("; ".join(faults))
+    return entries
+
+
+def read_recordings(path: str | os.PathLike, /, **defaults: Any) -> list[Recording]:
+    """`read_entries`, loaded. One error lists the faults of all cells and all files."""
+    entries, faults = _entries_and_faults(path, defaults)
+    return load_all(entries, earlier_faults=faults)
+
+
+def _entries_and_faults(source: str | os.PathLike, defaults: dict[str, Any]) -> tuple[list[Entry], list[str]]:
+    path, name, values = Path(source), os.fspath(source), _parse_keywords(defaults)
+    with blaming(name):
+        files = _files_in(path) if path.is_dir() else None
+        records = None if files else _manifest_records(path)
+    if records is None:
+        entry = Entry(path, **entry_fields(values, {}))
+        if not files:
+            return [replace(entry, written_path=name)], []
+        return [replace(entry, path=file, label=label or entry.label) for file, label in files], []
+
+    (header_line, header), *rows = records
+    columns, faults = _columns_of(header)
+    faults = [f"{name} line {header_line}: {fault}" for fault in faults]
+    if not rows:
+        faults.append(f"{name}: lists no recordings; add one a row below the header")
+    entries = []
+    for line, cells in [] if faults else rows:
+        try:
+            entries.append(_row_entry(columns, cells, values, path.parent, f"{name} line {line}"))
+        except InputError as error:
+            faults.append(f"{name} line {line}: {error}")
+    return entries, faults
+
+
+def _parse_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
+    if unknown := [name for name in keywords if name not in COLUMNS or name == "path"]:
+        raise InputError(f"{unknown[0]!r} is not an option; choose from {', '.join(list(COLUMNS)[1:])}")
+    return parse_cells(keywords)
+
+
+def _manifest_records(path: Path) -> list[Record] | None:
+    """None for a signal file. A table that names signal files is a manifest, even without a path column."""
+    if format_of(path) not in ("text", "xlsx"):
+        return None
+    if records := read_records(path, lambda cell: _spelling(cell) == "path"):
+        return records
+    listing = read_records(path, _names_a_signal_file) or []
+    if sum(any(map(_names_a_signal_file, cells)) for _, cells in listing) > len(listing) / 2:
+        raise InputError("has no column 'path'; name the column of signal files so, in a header row")
+    return None
+
+
+def _names_a_signal_file(cell: str) -> bool:
+    return Path(cell).suffix.lower() in SUFFIXES
+
+
+def _spelling(name: str) -> str:
+    return words(split_unit(name)[0]).replace(" ", "")
+
+
+def _columns_of(header: list[str]) -> tuple[list[str | None], list[str]]:
+    """The column that each header cell names, None for the user's own, and the header's faults."""
+    columns = [_SPELLINGS.get(_spelling(cell)) for cell in header]
+    faults = [
+        f"column {name!r} comes twice; remove one" for name, n in Counter(columns).items() if name and n > 1
+    ]
+    for cell, column in zip(header, columns, strict=True):
+        if column is None:
+            meant = [
+                known for known in COLUMNS if known not in columns and _resembles(_spelling(cell), known)
+            ]
+            faults += [
+                f"column {cell!r} is not known; rename it {known!r}, or unlike that" for known in meant[:1]
+            ]
+        elif column in _HEADER_UNITS and folded(split_unit(cell)[1]) not in ("", *_HEADER_UNITS[column]):
+            faults.append(f"column {cell!r} is in another unit; give it in {_HEADER_UNITS[column][0]}")
+    return columns, faults
+
+
+def _resembles(spelling: str, column: str) -> bool:
+    """Whether a name is a slip of the fingers from a column's, or another usual name for it."""
+    known = column.replace("_", "")
+    one_wrong = len(spelling) == len(known) > 4 and sum(map(str.__ne__, spelling, known)) == 1
+    jumbled = sorted(spelling) == sorted(known) and spelling[0] == known[0]
+    nearly = abs(len(spelling) - len(known)) == 1 and SequenceMatcher(None, spelling, known).ratio() > 0.85
+    with_unit = any(spelling == known + unit for unit in _HEADER_UNITS.get(column, ()))
+    return one_wrong or jumbled or nearly or with_unit or spelling in _OTHER_NAMES.get(column, ())
+
+
+def _row_entry(
+    columns: list[str | None], cells: list[str], defaults: dict[str, Any], folder: Path, origin: str
+) -> Entry:
+    if any(cells[len(columns) :]):
+        raise InputError(
+            f"has {len(cells)} cells, and the header {len(columns)}; quote any cell that holds the separator"
+        )
+    row = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
+    if not (written := row.pop("path", "")):
+        raise InputError("has no path; name its file, or remove the row")
+    fields = entry_fields(parse_cells(row), defaults)
+    return Entry(_locate(folder, written), written_path=written, origin=origin, **fields)
+
+
+def _locate(folder: Path, written: str) -> Path:
+    """A manifest from Windows has backslashes, and one from macOS may compose its accents otherwise."""
+    slashed = written.replace("\\", "/")
+    spellings = [written, slashed, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD"))]
+    # Unlike Path.exists, this does not raise on a cell that is too long to be a file's name.
+    return next(filter(os.path.exists, (folder / spelling for spelling in spellings)), folder / slashed)
+
+
+def _files_in(folder: Path) -> list[tuple[Path, str | None]]:
+    """A folder's signal files, each with the name of its class folder, if it is in one."""
+    found = sorted(Path(root, name) for root, _, names in os.walk(folder, followlinks=True) for name in names)
+    files = []
+    for file in found:
+        parts = file.relative_to(folder).parts
+        is_clutter = any(part.startswith((".", "~$", "__")) for part in parts) or folded(file.stem) in _NOTES
+        if _names_a_signal_file(file.name) and not is_clutter and (parts[1:] or not _is_manifest(file)):
+            files.append((file, parts[0].strip() if parts[1:] else None))
+    loose = [file.name for file, label in files if label is None]
+    if not files:
+        raise InputError(f"holds no signal file; these end in {' '.join(SUFFIXES)}")
+    if 0 < len(loose) < len(files):
+        raise InputError(f"holds both class folders and {loose[0]!r}; move it into one, or write a manifest")
+    return files
+
+
+def _is_manifest(file: Path) -> bool:
+    try:
+        return _manifest_records(file) is not None
+    except InputError:
+        return False  # loading it will say what is wrong

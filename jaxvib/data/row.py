@@ -1,0 +1,145 @@
+"""One row of a manifest, or one set of flags or keywords, parsed into the fields of an `Entry`."""
+
+import math
+import numbers
+import re
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from dateutil import parser as dates
+
+from jaxvib.data.bearings import bearing, from_geometry, from_orders
+from jaxvib.dsp.kinematics import FaultOrders
+from jaxvib.errors import InputError
+from jaxvib.readers.cells import is_missing, is_number
+from jaxvib.readers.names import acceleration_unit, folded
+
+_ORDERS = ("bpfi", "bpfo", "bsf", "ftf")
+_GEOMETRY = ("balls", "ball_diameter", "pitch_diameter", "contact_angle")
+_BEARING_COLUMNS = {"bearing", *_ORDERS, *_GEOMETRY}
+_FREE_TEXT = ("label", "asset")
+
+
+def parse_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
+    """The values of the cells that are not blank. One error lists all faults."""
+    values, faults = {}, []
+    for column, cell in cells.items():
+        text = "" if cell is None else str(cell).strip()
+        if not text or (is_missing(text) and (column not in _FREE_TEXT or isinstance(cell, float))):
+            continue
+        try:
+            values[column] = _PARSERS[column](text if isinstance(cell, str) else cell)
+        except InputError as error:
+            faults.append(f"{column} {text!r} {error}")
+    if faults:
+        raise InputError("; ".join(faults))
+    return values
+
+
+def entry_fields(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Parsed values with their blanks filled. A row's own bearing replaces the default one whole."""
+    ignored = _BEARING_COLUMNS if _BEARING_COLUMNS & set(values) else set()
+    values = {column: value for column, value in defaults.items() if column not in ignored} | dict(values)
+    if values.get("stop", math.inf) <= values.get("start", 0):
+        raise InputError(f"stop {values['stop']:g} is not after start {values.get('start', 0):g}; raise it")
+    fields = {column: value for column, value in values.items() if column not in _BEARING_COLUMNS}
+    return fields | {"bearing": _orders(values)}
+
+
+def _orders(values: Mapping[str, Any]) -> FaultOrders | None:
+    """Orders or geometry are more exact than a name, and take its place."""
+    ways: list[tuple[Callable[..., FaultOrders], tuple[str, ...], int]] = [
+        (from_orders, _ORDERS, 2),
+        (from_geometry, _GEOMETRY, 3),
+    ]
+    for build, columns, needed in ways:
+        if given := {column: values[column] for column in columns if column in values}:
+            if lacking := [column for column in columns[:needed] if column not in given]:
+                raise InputError(
+                    f"{', '.join(given)} alone cannot describe a bearing; give {', '.join(lacking)}"
+                )
+            return build(**given)
+    named = values.get("bearing")
+    return named if named is None or isinstance(named, FaultOrders) else bearing(named)
+
+
+def _number(
+    cell: Any, *, units: Mapping[str, float] = {}, grouped: str | None = None, may_be_zero: bool = False
+) -> float:
+    """`grouped` matches spellings whose mark may as well part thousands as decimals."""
+    if isinstance(cell, numbers.Real):
+        value = float(cell)
+    else:
+        text = re.sub(r"(?<=\d)[ '](?=\d{3}\b)", "", folded(str(cell)))
+        unit = next((unit for unit in units if text.endswith(unit)), "")
+        digits, scale = text.removesuffix(unit).strip(), units.get(unit, 1)
+        if not is_number(digits):
+            raise InputError("is not a number; write it in plain digits")
+        if grouped and scale == 1 and re.fullmatch(grouped, digits):
+            raise InputError("may have a decimal mark or a thousands mark; write it without the latter")
+        value = float(digits.replace(",", ".")) * scale
+    if not (0 < value < 1e12 or (may_be_zero and value == 0)):
+        raise InputError(f"is out of range; give a number {'from' if may_be_zero else 'above'} 0")
+    return value
+
+
+def _count(cell: Any) -> int:
+    if not (value := _number(cell)).is_integer():
+        raise InputError("is not a whole number; correct it")
+    return int(value)
+
+
+def _text(cell: Any) -> str:
+    return str(cell).strip()
+
+
+def _name(cell: Any) -> str:
+    """pandas writes whole numbers as `2.0` in a column that has blanks."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", _text(cell))
+
+
+def _channel(cell: Any) -> str | int:
+    return int(cell) if isinstance(cell, numbers.Integral) else _name(cell)
+
+
+def _unit(cell: Any) -> str:
+    if unit := acceleration_unit(str(cell)):
+        return unit
+    raise InputError("is not known; give g or m/s2, or leave it out")
+
+
+def _time(cell: Any) -> datetime:
+    """A time with a zone becomes UTC without one, so that any two times compare."""
+    text = _text(cell)
+    day_first = [True] if re.match(r"\d\d?\.", text) else [False] if text[:4].isdecimal() else [True, False]
+    try:
+        # A part that the text lacks is taken from the default, so the readings then differ.
+        readings = {
+            dates.parse(text, default=default, dayfirst=first)
+            for first in day_first
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        }
+    except (ValueError, ArithmeticError):
+        readings = set()
+    if len(readings) != 1:
+        raise InputError("is not one certain date; write it as 2025-01-31 or 2025-01-31 14:30")
+    time = readings.pop()
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+_seconds = partial(_number, units={"ms": 1e-3, "s": 1}, may_be_zero=True)
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(_FREE_TEXT, _text),
+    **dict.fromkeys(["channel", "tacho"], _channel),
+    **dict.fromkeys([*_ORDERS, "ball_diameter", "pitch_diameter", "pulses_per_rev"], _number),
+    **dict.fromkeys(["balls", "teeth"], _count),
+    **dict.fromkeys(["start", "stop"], _seconds),
+    "sample_rate": partial(_number, units={"khz": 1e3, "k": 1e3, "hz": 1}, grouped=r"\d{1,3}[.,]\d{3}"),
+    "rpm": partial(_number, units={"rpm": 1}, grouped=r"\d\d?[.,]\d{3}"),
+    "bearing": lambda cell: cell if isinstance(cell, FaultOrders) else _name(cell),
+    "contact_angle": partial(_number, units={"°": 1}, may_be_zero=True),
+    "time": _time,
+    "unit": _unit,
+}

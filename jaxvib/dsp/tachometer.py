@@ -1,0 +1,126 @@
+"""Shaft speed from a tachometer's pulses, and resampling a signal to equal steps of shaft angle."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+
+from jaxvib.errors import InputError
+
+STEADY_SPREAD = 0.01  # of the speed; less smears no fault line beyond its own slip
+_LEVEL_SAMPLES = 2**19  # the first samples, which set the trigger levels
+_MIN_PULSES = 4
+_MARK_SAMPLES = 500  # marks this far apart keep the pulses' timing error below 0.2% of the speed
+_UPSAMPLING = 8  # before linear interpolation, whose error is then below 1.5% at any frequency
+_CHUNK = 2**16
+
+
+class Rotation(NamedTuple):
+    """The shaft has turned `revolutions` at the sample `positions`, which run from 0 to the length."""
+
+    positions: np.ndarray
+    revolutions: np.ndarray
+
+    def rpm(self, sample_rate: float) -> float:
+        """The mean speed."""
+        return float(60 * sample_rate * self.revolutions[-1] / self.positions[-1])
+
+    @property
+    def relative_speeds(self) -> np.ndarray:
+        """The speed between each mark and the next, over the mean speed."""
+        return np.diff(self.revolutions) / np.diff(self.positions) * self.positions[-1] / self.revolutions[-1]
+
+    @property
+    def is_steady(self) -> bool:
+        return bool(np.ptp(self.relative_speeds) <= STEADY_SPREAD)
+
+
+def track_rotation(blocks: Iterable[np.ndarray], *, pulses_per_rev: float) -> Rotation:
+    """The rotation that a pulse signal, given in blocks, shows from its first sample to its last."""
+    pulses, length = find_pulses(blocks)
+    pulses = pulses[pulses > 0]
+    if len(pulses) < _MIN_PULSES:
+        raise InputError(f"shows {len(pulses)} pulse(s), too few for a speed; choose the pulse channel")
+    intervals = np.diff(pulses)
+    uneven = np.abs(np.log(intervals[1:] / intervals[:-1])) > math.log(1.6)
+    faults = [
+        *([0] if pulses[0] > 3 * intervals[0] else []),
+        *pulses[1:-1][uneven][:1],
+        *([pulses[-1]] if length - pulses[-1] > 3 * intervals[-1] else []),
+    ]
+    if faults:
+        raise InputError(
+            f"pulses are missing or irregular {faults[0] / length:.0%} into the span; "
+            "choose the pulse channel, or a span with clean pulses by start and stop"
+        )
+    # Marks whole revolutions apart are blind to uneven spacing of the pulses round the shaft.
+    per_turn = max(1, round(pulses_per_rev))
+    stride = min(per_turn * math.ceil(_MARK_SAMPLES / (per_turn * intervals.mean())), len(pulses) - 1)
+    marks = pulses[::stride]
+    turns = np.arange(len(marks)) * stride / pulses_per_rev
+    before = marks[0] * turns[1] / (marks[1] - marks[0])
+    after = (length - marks[-1]) * turns[1] / (marks[-1] - marks[-2])
+    return Rotation(np.r_[0, marks, length], np.r_[-before, turns, turns[-1] + after] + before)
+
+
+def find_pulses(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, int]:
+    """The rising edges, in samples and between them, by a trigger with hysteresis; and the length."""
+    blocks, head = iter(blocks), np.empty(0)
+    while len(head) < _LEVEL_SAMPLES and (block := next(blocks, None)) is not None:
+        head = np.concatenate([head, block])
+    low, high = _trigger_levels(head[:_LEVEL_SAMPLES])
+    edges, length, last, is_high = [], 0, head[:1], True
+    for block in chain([head], blocks):
+        samples = np.concatenate([last, block])
+        decided = np.flatnonzero((samples > high) | (samples < low))
+        states = np.r_[is_high, samples[decided] > high]
+        after = decided[states[1:] & ~states[:-1]]
+        edges.append(length - 1 + after - (samples[after] - high) / (samples[after] - samples[after - 1]))
+        length, last, is_high = length + len(block), samples[-1:], states[-1]
+    return np.concatenate(edges), length
+
+
+def _trigger_levels(samples: np.ndarray) -> tuple[float, float]:
+    """Either side of the middle between the pulses' two levels, which overshoot does not move."""
+    middle = np.quantile(samples, [1e-4, 1 - 1e-4]).mean()
+    rest, peak = np.median(samples[samples <= middle]), np.median(samples[samples >= middle])
+    return float(0.7 * rest + 0.3 * peak), float(0.4 * rest + 0.6 * peak)
+
+
+def at_steady_speed(blocks: Iterable[np.ndarray], rotation: Rotation) -> Iterator[np.ndarray]:
+    """The signal as if the shaft had turned at its mean speed throughout, with as many samples.
+
+    A steady rotation leaves the samples as they are. Nothing aliases where the shaft is slow.
+    """
+    if rotation.is_steady:
+        yield from blocks
+        return
+    from scipy.interpolate import PchipInterpolator  # slow to import, and seldom needed
+
+    length = round(rotation.positions[-1])
+    oversampling = 2 * math.ceil(1 / rotation.relative_speeds.min())
+    total = length * oversampling
+    # From an output sample's number to its position in the input, both oversampled.
+    outputs = rotation.revolutions / rotation.revolutions[-1] * total
+    position_of = PchipInterpolator(outputs, rotation.positions * _UPSAMPLING)
+    up = soxr.ResampleStream(1, _UPSAMPLING, 1, dtype="float64")
+    down = soxr.ResampleStream(oversampling, 1, 1, dtype="float64")
+    level, held, held_from, done = None, np.empty(0), 0, 0
+    chunks = (block[at : at + _CHUNK] for block in blocks for at in range(0, len(block), _CHUNK))
+    for chunk in chain(chunks, [np.empty(0)]):
+        last = not len(chunk)
+        level = chunk[0] if level is None else level  # so that a DC offset is no step to the filters
+        held = np.concatenate([held, up.resample_chunk(chunk - level, last=last)])
+        ready = []
+        while done < total and len(held):
+            positions = position_of(np.arange(done, min(done + _CHUNK, total))) - held_from
+            inside = positions if last else positions[positions <= len(held) - 1]
+            ready.append(np.interp(inside, np.arange(len(held)), held))
+            done += len(inside)
+            if len(inside) < len(positions):
+                break
+        held_from, held = held_from + max(len(held) - 1, 0), held[-1:]
+        yield down.resample_chunk(np.concatenate([np.empty(0), *ready]), last=last) + level

@@ -1,0 +1,39 @@
+"""Parquet tables."""
+
+import glob
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from jaxvib.readers.limits import check_channel_count, check_unpacked_size, check_value_count
+from jaxvib.readers.table import Contents, table_of
+
+_NUMBERS = ("int", "float", "double", "decimal")
+_TIMES = ("timestamp", "time")
+_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+def read_parquet(path: Path) -> Contents:
+    with duckdb.connect(config=dict(_OFFLINE)) as database:
+        rows = database.read_parquet(glob.escape(str(path.absolute())), hive_partitioning=False)
+        kinds = {name: kind.id for name, kind in zip(rows.columns, rows.types, strict=True)}
+        check_channel_count(len(kinds))
+        names = [name for name, kind in kinds.items() if kind.endswith(_NUMBERS) or kind.startswith(_TIMES)]
+        if not names:
+            return Contents([])
+        values = len(rows) * len(names)
+        check_value_count(values)
+        check_unpacked_size(path, 4 * values)
+        times = [name for name in names if kinds[name].startswith(_TIMES)]
+        arrays = rows.project(", ".join(_as_numbers(name, name in times) for name in names)).fetchnumpy()
+    columns = [
+        (name, np.ma.filled(array, np.nan)) for name, array in zip(names, arrays.values(), strict=True)
+    ]
+    notes = [f"column {name!r} holds no numbers" for name in kinds if name not in names]
+    return Contents([table_of(columns, units={names.index(name): "s" for name in times})], notes)
+
+
+def _as_numbers(name: str, is_time: bool) -> str:
+    column = '"' + name.replace('"', '""') + '"'
+    return f"epoch({column})" if is_time else f"{column}::DOUBLE"

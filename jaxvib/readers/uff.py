@@ -1,0 +1,50 @@
+"""Universal files: the time responses among their data sets of type 58."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyuff
+
+from jaxvib.errors import InputError
+from jaxvib.readers.clock import roundest
+from jaxvib.readers.limits import check_channel_count
+from jaxvib.readers.table import Contents, Table, table_of
+
+_TIME_FUNCTIONS = (0, 1)  # general, time response
+_TIME_AXES = (0, 17)  # unknown, time
+_STEP_PRECISION = 5e-6  # the format keeps six digits
+
+
+def read_uff(path: Path) -> Contents:
+    file = pyuff.UFF(str(path))
+    numbers = [number for number, kind in enumerate(file.get_set_types()) if kind == 58]
+    check_channel_count(len(numbers))
+    tables, notes = [], []
+    for number in numbers:
+        function = file.read_sets(number)
+        in_time = (
+            function["func_type"] in _TIME_FUNCTIONS and function["abscissa_spec_data_type"] in _TIME_AXES
+        )
+        if in_time and np.isrealobj(function["data"]):
+            tables.append(_table(function, number))
+        else:
+            notes.append(f"data set {number + 1} is no time response")
+    return Contents(tables, notes)
+
+
+def _table(function: dict[str, Any], number: int) -> Table:
+    count = function["num_pts"]
+    if len(function["data"]) < count:
+        raise InputError(f"data set {number + 1} lacks some of its {count:,} samples; export it again")
+    name, unit = (_stated(function[key]) for key in ("id1", "ordinate_axis_units_lab"))
+    signal = (name, function["data"][:count])  # writers pad the last line
+    if function["abscissa_spacing"] == 0:
+        return table_of([signal, ("time", function["x"][:count])], units={0: unit, 1: "s"})
+    step = function["abscissa_inc"]
+    rate = roundest(1 / step, _STEP_PRECISION) if step > 0 else None
+    return table_of([signal], sample_rate=rate, units={0: unit}, may_hold_axes=False)
+
+
+def _stated(field: str) -> str:
+    return "" if field.strip().upper() == "NONE" else field.strip()
