@@ -1,0 +1,72 @@
+"""A whole classifier: an optional spectral transform, a backbone and the heads."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+from jaxtyping import Array, Float
+
+from jaxvib.data.labels import Classes
+from jaxvib.errors import InputError, choose
+from jaxvib.models.cnn import Cnn
+from jaxvib.models.layers import dense
+from jaxvib.models.spectral_cnn import SpectralCnn
+from jaxvib.models.spectral_transform import SpectralTransform
+from jaxvib.models.swin1d import Swin1D
+
+BACKBONES: dict[str, Any] = {"swin": Swin1D, "cnn": Cnn, "spectral_cnn": SpectralCnn}
+
+
+class Outputs(NamedTuple):
+    """Per window. `part_logits` has a column for each single fault, or is None without the multi-label head."""
+
+    transformed: Array
+    features: Array
+    logits: Array
+    part_logits: Array | None
+
+
+class Network(nn.Module):
+    backbone: nn.Module
+    classes: Classes
+    transform: SpectralTransform | None = None
+    compounds: bool = False
+    spectral_norm: bool = False
+
+    @nn.compact
+    def __call__(self, windows: Float[Array, "n t"], train: bool = False) -> Outputs:
+        if self.transform is not None:
+            windows = self.transform(windows)
+        features = self.backbone(windows, train)
+
+        def head(width: int, name: str) -> Array:
+            return dense(features, width, name, spectral_norm=self.spectral_norm, train=train)
+
+        part_logits = head(len(self.classes.parts), "part_head") if self.compounds else None
+        return Outputs(windows, features, head(len(self.classes.names), "head"), part_logits)
+
+
+def build_network(settings: Mapping[str, Any], classes: Classes) -> Network:
+    """The network that a config's `network` section describes. Lists, as JSON has them, count as tuples."""
+    name = settings["backbone"]
+    backbone = choose("network.backbone", name, BACKBONES)
+    options = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in settings[name].items()
+    }
+    if name == "cnn":
+        choose("network.cnn.input", options["input"], dict.fromkeys(["time", "fft"]))
+    if name == "swin" and options["width"] % options["heads"]:
+        raise InputError("network.swin.width must be a multiple of network.swin.heads")
+    edges = tuple(settings["band_edges"])
+    transforms = {
+        "none": None,
+        "bands": SpectralTransform(edges),
+        "literal": SpectralTransform(edges, literal=True),
+    }
+    return Network(
+        backbone=backbone(**options),
+        classes=classes,
+        transform=choose("network.transform", settings["transform"], transforms),
+        compounds=settings["compounds"],
+        spectral_norm=options.get("spectral_norm", False),
+    )
