@@ -44,3 +44,7 @@ class Recording:
         """The samples from `first` up to `stop`, as a recording."""
         cut = self.with_samples(self.signal.samples[first:stop])
         return replace(cut, start=self.start + first / self.signal.sample_rate)
+
+    @property
+    def name(self) -> str:
+        return self.path

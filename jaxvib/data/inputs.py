@@ -1,0 +1,77 @@
+"""Whatever users pass as recordings: manifests, folders, files, arrays, and lists or dictionaries of them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from jaxvib.data.entry import Entry, load_all, stream
+from jaxvib.data.manifest import file_entry, read_entries, read_recordings
+from jaxvib.data.recording import Recording, Signal
+from jaxvib.data.samples import check_samples
+from jaxvib.errors import InputError
+
+# A file is read only when its turn comes. An array is a recording already.
+Input = Entry | Recording
+
+
+def gather_inputs(things: Any, *, manifest: str | os.PathLike | None = None, **columns: Any) -> list[Input]:
+    """The inputs in the order given. `columns` are manifest columns for all of them."""
+    inputs = [*_walk(things, "array", columns), *(read_entries(manifest, **columns) if manifest else ())]
+    if not inputs:
+        raise InputError("no recordings were given: name some files, or a manifest")
+    return inputs
+
+
+def load_inputs(things: Any, **columns: Any) -> list[Recording]:
+    """The inputs, read whole. One error lists the faults of all files."""
+    if isinstance(things, str | os.PathLike):
+        return read_recordings(things, **columns)
+    inputs = gather_inputs(things, **columns)
+    loaded = iter(load_all([item for item in inputs if isinstance(item, Entry)]))
+    return [next(loaded) if isinstance(item, Entry) else _checked(item) for item in inputs]
+
+
+def open_input(item: Input) -> tuple[Recording, Iterator[np.ndarray]]:
+    """A recording, and its samples in blocks."""
+    return stream(item) if isinstance(item, Entry) else (item, iter([_checked(item).signal.samples]))
+
+
+def array_recording(samples: Any, name: str, columns: Mapping[str, Any]) -> Recording:
+    entry = file_entry(name, **columns)
+    if entry.sample_rate is None:
+        raise InputError(f"{name}: samples alone do not say their rate; give sample_rate in Hz")
+    if (entry.tacho, entry.start, entry.stop) != (None, None, None):
+        raise InputError(f"{name}: tacho, start and stop are for files; slice the array, and give rpm")
+    signal = Signal(samples, entry.sample_rate, entry.rpm, entry.bearing, entry.teeth)
+    return Recording(signal, entry.label, name, asset=entry.asset, time=entry.time, unit=entry.unit)
+
+
+def _checked(recording: Recording) -> Recording:
+    return recording.with_samples(check_samples(recording.signal.samples, recording.path))
+
+
+def _walk(things: Any, name: str, columns: Mapping[str, Any]) -> Iterator[Input]:
+    if isinstance(things, Entry | Recording):
+        yield things
+    elif isinstance(things, str | os.PathLike):
+        yield from read_entries(things, **columns)
+    elif isinstance(things, Mapping):
+        for label, group in things.items():
+            yield from (
+                replace(item, label=str(label)) for item in _walk(group, f"{name}[{label!r}]", columns)
+            )
+    elif isinstance(things, list | tuple) and not (things and isinstance(things[0], Number)):
+        for number, thing in enumerate(things):
+            yield from _walk(thing, f"{name}[{number}]", columns)
+    elif np.squeeze(array := np.asarray(things)).ndim == 2:
+        if len(array) > array[0].size:
+            raise InputError(
+                f"{name} has shape {array.shape}: rows are recordings, so transpose it or pick a column"
+            )
+        yield from _walk(list(array), name, columns)
+    else:
+        yield array_recording(array, name, columns)

@@ -1,0 +1,132 @@
+"""A simulated gearbox: forces from a shaft, a gear mesh and a bearing, through a structure, to a sensor.
+
+The structure has resonances that all sensors share. How strongly each is driven depends on where a force
+acts, and how strongly it is seen depends on where the sensor sits.
+"""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from jaxvib.data.labels import faults
+from jaxvib.data.recording import Recording, Signal
+from jaxvib.dsp.kinematics import FaultOrders, fault_orders
+from jaxvib.errors import choose
+
+MODES = 10
+# Impacts fall on a grid this much finer than the samples.
+OVERSAMPLING = 4
+# The cage lags its ideal speed by up to this share, and each interval between impacts varies by as much.
+SLIP = 0.01
+DEEP_GROOVE = fault_orders(balls=9, ball_diameter=7.94, pitch_diameter=39.04)
+
+
+def _random(*words: object) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(str(word).encode()) for word in words])
+
+
+@dataclass(frozen=True)
+class Rig:
+    """`seed` picks the structure. `sensor_spread_db` is how much a resonance's gain varies between sensors."""
+
+    seed: int = 0
+    bearing: FaultOrders = DEEP_GROOVE
+    teeth: int = 23
+    sensor_spread_db: float = 6.0
+
+    def path(self, frequency: np.ndarray, origin: str, sensor: str) -> np.ndarray:
+        """The complex response at `sensor` to a force at `origin`."""
+        structure = _random(self.seed, "structure")
+        natural = 500 + 4700 * (np.arange(MODES) + structure.uniform(0.2, 0.8, MODES)) / MODES
+        damping = structure.uniform(0.02, 0.04, MODES)
+
+        def shape(place: str, spread_db: float) -> np.ndarray:
+            random = _random(self.seed, "shape", place)
+            gains = 10 ** (random.normal(0, spread_db, MODES) / 20)
+            return random.choice([-1, 1], MODES) * gains / np.sqrt(np.mean(gains**2))
+
+        ratio = frequency[:, None] / natural
+        modes = 2 * damping * ratio**2 / (1 - ratio**2 + 2j * damping * ratio)
+        return modes @ (shape(origin, 6.0) * shape(f"sensor {sensor}", self.sensor_spread_db))
+
+    def record(
+        self,
+        label: str,
+        *,
+        sensor: str = "A",
+        severity: float = 1.0,
+        rpm: float = 1800.0,
+        noise: float = 0.3,
+        seconds: float = 10.0,
+        sample_rate: float = 12000.0,
+        seed: int = 0,
+    ) -> Recording:
+        """A recording of `healthy`, or of `inner`, `outer`, `ball`, `cage` and `gear` joined by `+`.
+
+        Levels are relative to the machine's broadband vibration: `noise` is the sensor's own, and a fault
+        of `severity` 1 has about that level too. No two sensors' recordings are synchronous.
+
+        >>> Rig().record("inner+gear", seconds=0.5).signal.samples.shape
+        (6000,)
+        """
+        random = _random(self.seed, sorted(faults(label)), sensor, seed)
+        count = round(seconds * sample_rate)
+        time = np.arange(count * OVERSAMPLING) / (sample_rate * OVERSAMPLING)
+        turns = time * rpm / 60 + random.uniform()
+        frequency = fft.rfftfreq(count, 1 / sample_rate)
+
+        def heard(force: np.ndarray, origin: str) -> np.ndarray:
+            response = fft.irfft(
+                fft.rfft(force)[: len(frequency)] * self.path(frequency, origin, sensor), count
+            )
+            return response / max(response.std(), 1e-30)
+
+        samples = heard(random.normal(size=len(time)), "housing") + noise * random.normal(size=count)
+        for fault in sorted(faults(label)):
+            samples += severity * heard(self._impacts(fault, turns, severity, random), fault)
+        broken_tooth = severity * ("gear" in faults(label))
+        samples += self._tones(turns[::OVERSAMPLING], broken_tooth, sample_rate * 30 / rpm, sensor)
+        samples += 0.1 * np.sin(2 * np.pi * 100 * time[::OVERSAMPLING])  # Hum, at twice the mains frequency.
+        signal = Signal(samples, sample_rate, rpm, self.bearing, self.teeth)
+        return Recording(signal, label, path=f"simulated {label}", channel=sensor, simulated=True)
+
+    def _impacts(
+        self, fault: str, turns: np.ndarray, severity: float, random: np.random.Generator
+    ) -> np.ndarray:
+        """A defect's force on the grid of `turns`, the shaft's angle in revolutions."""
+        orders = self.bearing
+        # How often the defect is struck, and how often it passes through the load zone.
+        rhythms = {
+            "inner": (orders.bpfi, 1.0),
+            "outer": (orders.bpfo, 0.0),
+            "ball": (2 * orders.bsf, orders.ftf),
+            "cage": (orders.ftf, 0.0),
+            "gear": (1.0, 0.0),
+        }
+        order, orbit = choose("a simulated fault", fault, rhythms)
+        count = int(turns[-1] * order * 1.1) + 2
+        slip = 0.0 if fault == "gear" else SLIP
+        lag = random.uniform(0, slip) * (
+            -1 if fault == "inner" else 1
+        )  # A slow cage meets the inner race sooner.
+        strikes = np.cumsum(1 + lag + slip * random.normal(size=count)) / order - random.uniform() / order
+        load = 0.15 + 0.85 * np.maximum(np.cos(2 * np.pi * orbit * strikes), 0) ** 1.5
+        strength = load * random.lognormal(0, 0.15, count)
+        force = np.zeros(len(turns) + 1)
+        # A weak step into the defect comes before the impact on its far edge, the earlier the larger it is.
+        for lead, share in ((0.004 * severity, -0.25), (0.0, 1.0)):
+            np.add.at(force, np.searchsorted(turns, strikes - lead), share * strength)
+        return np.pad(force[1:-1], (1, 0))  # The two ends collected the strikes outside the recording.
+
+    def _tones(self, turns: np.ndarray, broken_tooth: float, highest_order: float, sensor: str) -> np.ndarray:
+        """Imbalance, misalignment and the gear mesh, which a damaged tooth makes louder once a turn."""
+        random = _random(self.seed, "tones", sensor)
+        bump = 1 + 2 * broken_tooth * np.exp(30 * (np.cos(2 * np.pi * turns) - 1))
+        tones = [(1, 0.3), (2, 0.15), *((k * self.teeth, 0.6 * bump / k) for k in (1, 2, 3))]
+        total = np.zeros_like(turns)
+        for order, level in tones:
+            gain, phase = 10 ** (random.normal(0, self.sensor_spread_db / 2) / 20), random.uniform()
+            total += (order < highest_order) * gain * level * np.sin(2 * np.pi * (order * turns + phase))
+        return total

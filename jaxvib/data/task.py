@@ -1,0 +1,66 @@
+"""A labelled source and a target, checked and split: what every way into training comes to."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jaxvib.data.labels import Classes
+from jaxvib.data.recording import Recording
+from jaxvib.data.splits import Split, digest, split
+from jaxvib.data.windows import Windowing
+from jaxvib.errors import InputError
+
+
+@dataclass(frozen=True)
+class Task:
+    classes: Classes
+    windowing: Windowing
+    source: Split
+    target: Split
+    simulated: bool
+    fingerprint: str
+
+
+def make_task(
+    source: Sequence[Recording],
+    target: Sequence[Recording],
+    windows: Mapping[str, Any],
+    splitting: Mapping[str, Any],
+) -> Task:
+    """`windows` and `splitting` are a config's sections. With no rate set, the lowest recording's is used."""
+    if not source or not target:
+        raise InputError(f"the {'target' if source else 'source'} has no recordings")
+    everything = [*source, *target]
+    rate = windows["sample_rate"] or min(recording.signal.sample_rate for recording in everything)
+    windowing = Windowing(float(rate), windows["length"], windows["standardize"])
+    problems = [f"{r.path}: the source needs a label for it" for r in source if not r.label]
+    problems += [
+        f"{r.path}: {problem}"
+        for r in everything
+        if (problem := windowing.problem(r.signal.sample_rate, r.signal.seconds))
+    ]
+    classes = Classes.of(r.label for r in source if r.label)
+    if len(classes.names) == 1:
+        problems.append(
+            f"the source has only the class {classes.names[0]!r}: give recordings of at least two"
+        )
+    if problems:
+        raise InputError("; ".join(problems))
+
+    options = {**splitting, "shortest": windowing.seconds, "classes": len(classes.names)}
+    described = (
+        sorted(
+            str((digest(r), r.label, r.asset, r.signal.sample_rate, r.signal.rpm, r.signal.bearing))
+            for r in side
+        )
+        for side in (source, target)
+    )
+    return Task(
+        classes=classes,
+        windowing=windowing,
+        source=split(source, labelled=True, **options),
+        target=split(target, labelled=False, **options),
+        simulated=any(r.simulated for r in everything),
+        fingerprint=hashlib.sha256(str(list(described)).encode()).hexdigest(),
+    )

@@ -1,0 +1,90 @@
+"""Signals to windows: in order for scoring, and at random, on the device, for training."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int
+
+from jaxvib.data.recording import Signal
+from jaxvib.dsp.resampling import resample
+from jaxvib.errors import InputError
+
+# Positions on the device are 32-bit.
+MAX_POOL_SAMPLES = 2**31 - 1
+# A recording a little slower than the model still fills the band that resampling keeps.
+LOWEST_RATE_SHARE = 0.95
+
+
+@dataclass(frozen=True)
+class Windowing:
+    """What a model takes: `length` samples at `sample_rate`, centred and, if `standardize`, of unit variance."""
+
+    sample_rate: float
+    length: int
+    standardize: bool = True
+
+    @property
+    def seconds(self) -> float:
+        return self.length / self.sample_rate
+
+    def problem(self, sample_rate: float, seconds: float = math.inf) -> str | None:
+        """Why a recording cannot be cut into these windows, if it cannot."""
+        if sample_rate < LOWEST_RATE_SHARE * self.sample_rate:
+            return (
+                f"at {sample_rate:g} Hz it lacks part of the band that the model reads at {self.sample_rate:g} Hz: "
+                "record faster, or train at this rate"
+            )
+        if round(seconds * self.sample_rate, 0) < self.length:
+            return f"{seconds:.3g} s is shorter than one window: give at least {self.seconds:.3g} s"
+        return None
+
+    def resampled(self, signal: Signal) -> np.ndarray:
+        return resample(signal.samples, from_rate=signal.sample_rate, to_rate=self.sample_rate)
+
+    def cut(self, samples: np.ndarray) -> np.ndarray:
+        """The whole windows in resampled `samples`, back to back."""
+        return (
+            samples[: len(samples) // self.length * self.length].reshape(-1, self.length).astype(np.float32)
+        )
+
+    def normalize(self, windows: Float[Array, "n t"]) -> Float[Array, "n t"]:
+        windows = windows - windows.mean(axis=-1, keepdims=True)
+        if not self.standardize:
+            return windows
+        deviation = windows.std(axis=-1, keepdims=True)
+        return windows / jnp.where(deviation > 0, deviation, 1)
+
+
+class Pool(NamedTuple):
+    """Signals end to end. Signal i has `positions[i]` places for a window, the first at `starts[i]`."""
+
+    samples: Array
+    starts: Array
+    positions: Array
+
+    @classmethod
+    def of(cls, signals: Sequence[Signal], windowing: Windowing) -> "Pool":
+        if sum(signal.seconds for signal in signals) * windowing.sample_rate > MAX_POOL_SAMPLES:
+            raise InputError(
+                f"a domain has over {MAX_POOL_SAMPLES:,} samples: shorten it with start and stop"
+            )
+        pieces = [windowing.resampled(signal).astype(np.float32) for signal in signals]
+        lengths = np.array([len(piece) for piece in pieces], np.int32)
+        arrays = np.concatenate(pieces), np.cumsum(lengths) - lengths, lengths - windowing.length + 1
+        return cls(*map(jnp.asarray, arrays))
+
+    def draw(self, key: Array, count: int) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
+        """For `count` random windows, the signal and the start. A long signal is no likelier than a short one."""
+        signal_key, position_key = jax.random.split(key)
+        signal = jax.random.randint(signal_key, (count,), 0, len(self.starts))
+        return signal, self.starts[signal] + jax.random.randint(
+            position_key, (count,), 0, self.positions[signal]
+        )
+
+    def windows(self, starts: Int[Array, " n"], length: int) -> Float[Array, "n t"]:
+        return jax.vmap(lambda start: jax.lax.dynamic_slice_in_dim(self.samples, start, length))(starts)

@@ -1,0 +1,19 @@
+"""The defaults that the files in configs/ build on."""
+
+from ml_collections import ConfigDict
+
+from jaxvib.errors import choose
+from jaxvib.presets.baselines import BASELINES
+from jaxvib.presets.pgast import PGAST
+from jaxvib.presets.uctl import UCTL
+
+RECIPES = {recipe.method: recipe for recipe in (UCTL, PGAST, *BASELINES)}
+
+
+def get_config(method: str, presets: str = "") -> ConfigDict:
+    """A method's config, with comma-separated presets.
+
+    >>> get_config("uctl", "cwru,paper").network.swin.width
+    128
+    """
+    return choose("the method", method, RECIPES).config(presets)

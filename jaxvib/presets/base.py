@@ -1,0 +1,45 @@
+"""Every key of a config, with the value that it has unless a preset says otherwise."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ml_collections import ConfigDict
+from ml_collections.config_dict import placeholder
+
+# Changes to a config, by dotted key.
+Changes = Mapping[str, Any]
+
+
+def base_config(method: str, loss: Mapping[str, Any]) -> ConfigDict:
+    return ConfigDict(
+        {
+            "method": method,
+            "seed": 0,
+            "split": {"by": "auto", "folds": 4, "fold": 3},
+            "windows": {"length": 1024, "sample_rate": placeholder(float), "standardize": True},
+            "network": {
+                "backbone": "cnn",
+                "swin": {"patch": 8, "width": 16, "depths": (2, 2), "heads": 1, "window": 8, "mlp_ratio": 2},
+                "cnn": {"input": "fft", "widths": (16, 32, 32, 64), "pooled": 8, "features": 128},
+                "spectral_cnn": {"widths": (16, 32), "taps": (7, 5), "pooled": 128, "spectral_norm": True},
+                "transform": "none",
+                "band_edges": "quarters",
+                "compounds": False,
+            },
+            "loss": dict(loss),
+            "optimizer": {
+                "learning_rate": 2e-3,
+                "warmup": 0.05,
+                "final_share": 0.0,
+                "weight_decay": 0.01,
+                "clip_norm": 5.0,
+            },
+            "train": {
+                "epochs": 20,
+                "steps_per_epoch": 30,
+                "batch_size": 32,
+                "warm_start": False,
+                "init": placeholder(str),
+            },
+        }
+    )

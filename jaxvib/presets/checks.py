@@ -1,0 +1,41 @@
+"""The ranges of a config's values."""
+
+import math
+
+from ml_collections import ConfigDict
+
+from jaxvib.errors import InputError
+
+# Settings at or above 1, and between 0 and 1, by the end of their name. Any other number may be 0 or more.
+_COUNTS = ("epochs", "steps_per_epoch", "patch", "width", "widths", "depths", "heads", "window", "mlp_ratio")
+_COUNTS += ("taps", "pooled", "features", "sample_rate", "rpm")
+_SHARES = ("share", "warmup", "anneal")
+_RANGES = {
+    **dict.fromkeys(_COUNTS, (1, math.inf)),
+    **dict.fromkeys(_SHARES, (0, 1)),
+    "batch_size": (2, 2**16),
+    "length": (16, 2**20),
+    "seed": (0, 2**32 - 1),
+    "snr_db": (-100, 200),
+    "seconds": (0.01, 3600),
+}
+
+
+def check_config(config: ConfigDict) -> ConfigDict:
+    """`config`, if all its numbers are in range."""
+    if problems := _problems(config, ""):
+        raise InputError("; ".join(problems))
+    return config
+
+
+def _problems(section: ConfigDict, prefix: str) -> list[str]:
+    problems = []
+    for key, value in section.items():
+        if isinstance(value, ConfigDict):
+            problems += _problems(value, f"{prefix}{key}.")
+            continue
+        low, high = next((span for ending, span in _RANGES.items() if key.endswith(ending)), (0, math.inf))
+        numbers = [x for x in (value if isinstance(value, tuple) else [value]) if isinstance(x, int | float)]
+        if not all(low <= x <= high and math.isfinite(x) for x in numbers):
+            problems.append(f"{prefix}{key} cannot be {value}: give a number from {low} to {high}")
+    return problems

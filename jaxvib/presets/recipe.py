@@ -1,0 +1,46 @@
+"""A method's defaults, and how presets compose."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ml_collections import ConfigDict
+
+from jaxvib.errors import InputError, choose
+from jaxvib.presets.base import Changes, base_config
+from jaxvib.presets.data import BEARING_CLASSES, DATA, data_section
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`loss` has the method's fields. `changes` always apply; a preset named like a data set applies with it."""
+
+    method: str
+    loss: Changes
+    changes: Changes = field(default_factory=dict)
+    presets: Mapping[str, Changes] = field(default_factory=dict)
+
+    def config(self, presets: str = "") -> ConfigDict:
+        """A locked config. `presets` lists at most one data set, `to_<data set>` for a target from another,
+        and any of the recipe's own.
+
+        >>> Recipe("source_only", {}).config("cwru").data.source
+        'DE'
+        """
+        names = [name.strip().lower() for name in presets.split(",") if name.strip()]
+        targets = {f"to_{name}": name for name in DATA}
+        for name in names:
+            choose(f"a preset of {self.method}", name, dict.fromkeys([*DATA, *self.presets, *targets]))
+        data, *surplus = [name for name in names if name in DATA] or ["simulated"]
+        if surplus:
+            raise InputError(
+                f"{presets!r} names two data sets: write {data},to_{surplus[0]} to go from one to the other"
+            )
+        config = base_config(self.method, self.loss)
+        config.data = data_section(data, next((targets[name] for name in names if name in targets), None))
+        config.lock()
+        config.update_from_flattened_dict(self.changes)
+        for name in [data, *(name for name in names if name != data)]:
+            config.update_from_flattened_dict(self.presets.get(name, {}))
+        if "target_name" in config.data and "labels" in config.data:
+            config.data.labels = BEARING_CLASSES  # Data sets have no others in common.
+        return config
