@@ -1,0 +1,36 @@
+"""Judge recordings with a saved model."""
+
+import argparse
+
+from jaxvib.cli.columns import given_columns
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="a run's model folder")
+    add_input_flags(parser)
+    parser.add_argument("--per-window", action="store_true", help="write a row for each window")
+
+
+def add_input_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", help="signal files, or folders of them")
+    parser.add_argument("--manifest", help="a table that lists the recordings")
+    parser.add_argument("--output", required=True, help="the CSV file to write")
+    parser.add_argument("--report", help="an HTML report to write as well")
+    parser.add_argument("--keep-going", action="store_true", help="answer unknown for a bad file, and go on")
+
+
+def run(args: argparse.Namespace) -> None:
+    from jaxvib.reports.summary import tally
+    from jaxvib.workflows.predict import predict
+
+    verdicts = predict(
+        args.model,
+        args.files,
+        manifest=args.manifest,
+        output=args.output,
+        report=args.report,
+        per_window=args.per_window,
+        keep_going=args.keep_going,
+        **given_columns(args),
+    )
+    print(f"{args.output}: {tally(verdict.label for verdict in verdicts)}")

@@ -1,0 +1,70 @@
+"""Picks the command, and turns a user's mistake into one line and exit status 2."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import platformdirs
+
+from jaxvib.cli import adapt, inspect, predict, study, train
+from jaxvib.cli.columns import add_column_flags
+from jaxvib.errors import InputError
+
+CONFIG_COMMANDS = {"train": train, "study": study}
+FILE_COMMANDS = {"inspect": inspect, "adapt": adapt, "predict": predict}
+MAX_CPU_DEVICES = 8
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="jaxvib", description="Vibration fault diagnosis across sensors, loads and machines."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in (FILE_COMMANDS | CONFIG_COMMANDS).items():
+        summary = (module.__doc__ or "").splitlines()[0]
+        command = commands.add_parser(name, help=summary, description=module.__doc__, allow_abbrev=False)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+        if name in FILE_COMMANDS:
+            add_column_flags(command)
+    return parser
+
+
+def configure_jax() -> None:
+    """For the command line alone, and only where the user has not chosen: the library leaves JAX as it is."""
+    os.environ.setdefault(
+        "JAX_COMPILATION_CACHE_DIR", str(platformdirs.user_cache_path("jaxvib") / "compiled")
+    )
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.2")
+    if "host_platform_device_count" not in os.environ.get("XLA_FLAGS", ""):
+        # One device a core trains faster than one device with many threads.
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(cores, MAX_CPU_DEVICES)))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words and words[0].startswith("-") and words[0] not in ("-h", "--help"):
+        words.insert(0, "train")
+    try:
+        parser = build_parser()
+        args, rest = parser.parse_known_args(words)
+        if rest and args.command not in CONFIG_COMMANDS:
+            parser.error(f"unrecognised arguments: {' '.join(rest)}")
+        args.overrides = rest
+        configure_jax()
+        args.run(args)
+    except (InputError, OSError) as error:
+        print("jaxvib:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("jaxvib: interrupted; the same command resumes a run in the same --workdir", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Bearing faults from physics alone: no labels, no training and no JAX."""

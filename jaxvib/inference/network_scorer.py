@@ -1,0 +1,101 @@
+"""A trained network as a scorer."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from typing import Any, ClassVar, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import traverse_util
+from jaxtyping import Array
+
+from jaxvib.data.labels import Classes
+from jaxvib.data.recording import Signal
+from jaxvib.data.windows import Windowing
+from jaxvib.inference.scorer import Verdict
+from jaxvib.models.network import Network, build_network
+
+# Windows go through in batches of this one size: one compile, and the same bits however a signal is cut.
+BATCH = 16
+
+
+@partial(jax.jit, static_argnums=(0, 1))
+def _forward(network: Network, windowing: Windowing, variables: Any, windows: Array) -> tuple[Array, Array]:
+    """Probabilities and features.
+
+    The multi-label head gives each combination that training never showed the product of its parts'
+    probabilities. The softmax shares out the rest.
+    """
+    outputs: Any = network.apply(variables, windowing.normalize(windows))
+    seen = jax.nn.softmax(outputs.logits)
+    if outputs.part_logits is None:
+        return seen, outputs.features
+    held = network.classes.membership(network.classes.unseen).T
+    unseen = jnp.exp(
+        outputs.part_logits @ held - jax.nn.softplus(outputs.part_logits).sum(axis=1, keepdims=True)
+    )
+    return jnp.concatenate([seen * (1 - unseen.sum(axis=1, keepdims=True)), unseen], axis=1), outputs.features
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkScorer:
+    """`settings` is a config's `network` section. A window's evidence is its probability for each label."""
+
+    kind: ClassVar[str] = "network"
+    classes: Classes
+    windows: Windowing
+    settings: Mapping[str, Any]
+    variables: Mapping[str, Any]
+
+    @cached_property
+    def network(self) -> Network:
+        return build_network(self.settings, self.classes)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return self.classes.names + (self.classes.unseen if self.network.compounds else ())
+
+    @cached_property
+    def _on_device(self) -> Any:
+        return jax.device_put(self.variables)
+
+    def windowing(self, signal: Signal) -> Windowing:
+        return self.windows
+
+    def evidence(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
+        return self._run(windows, output=0)
+
+    def features(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
+        return self._run(windows, output=1)
+
+    def verdict(self, total: np.ndarray, windows: int, signal: Signal) -> Verdict:
+        best = int(total.argmax())
+        reason = "the likeliest label" + (f" over {windows} windows" if windows > 1 else "")
+        if best >= len(self.classes.names):
+            reason += ", named from its parts: training never showed it"
+        return Verdict(self.labels[best], float(total[best] / windows), reason)
+
+    def export(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        settings = {
+            "classes": self.classes.names,
+            "windows": asdict(self.windows),
+            "network": dict(self.settings),
+        }
+        return settings, traverse_util.flatten_dict(dict(self.variables), sep=".")
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        variables = traverse_util.unflatten_dict(arrays, sep=".")
+        return cls(
+            Classes(tuple(settings["classes"])),
+            Windowing(**settings["windows"]),
+            settings["network"],
+            variables,
+        )
+
+    def _run(self, windows: np.ndarray, output: int) -> np.ndarray:
+        batches = np.pad(windows, ((0, -len(windows) % BATCH), (0, 0))).reshape(-1, BATCH, windows.shape[1])
+        results = [_forward(self.network, self.windows, self._on_device, batch)[output] for batch in batches]
+        return np.concatenate(results)[: len(windows)]

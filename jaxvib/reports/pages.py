@@ -1,0 +1,42 @@
+"""What all pages share. Users' text is escaped wherever it lands."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
+
+import jinja2
+
+from jaxvib.data.labels import UNKNOWN, faults
+
+# Okabe and Ito's palette and some of Tol's, which the colour-blind can tell apart.
+PALETTE = (
+    "#E69F00",
+    "#CC79A7",
+    "#009E73",
+    "#D55E00",
+    "#56B4E9",
+    "#000000",
+    "#F0E442",
+    "#882255",
+    "#999933",
+    "#332288",
+)
+_FIXED = {frozenset(): "#0072B2", faults(UNKNOWN): "#BBBBBB"}
+
+
+def colours(labels: Iterable[str]) -> dict[str, str]:
+    """Healthy is always blue, and unknown grey."""
+    palette = cycle(PALETTE)
+    return {label: _FIXED.get(faults(label)) or next(palette) for label in sorted(set(labels))}
+
+
+def percent(share: float | None) -> str:
+    return "not measured" if share is None else f"{share:.1%}"
+
+
+def render(template: str, **values: Any) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("jaxvib.reports"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    pages.filters["percent"] = percent
+    return pages.get_template(template).render(**values)

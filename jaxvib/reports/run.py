@@ -1,0 +1,45 @@
+"""A run's report.html."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+
+from jaxvib.inference.stream import Prediction
+from jaxvib.reports import figures
+from jaxvib.reports.figures import Views, as_uri
+from jaxvib.reports.pages import render
+
+TITLES = {
+    "source_only_target": "target, source-only",
+    "target": "target, adapted",
+    "source": "source, adapted",
+}
+
+
+def run_report(
+    results: dict[str, Any],
+    config: dict[str, Any],
+    history: Sequence[dict[str, Any]],
+    views: Views,
+    verdicts: Sequence[Prediction],
+) -> str:
+    tables = {title: results["scores"][name] for name, title in TITLES.items() if name in results["scores"]}
+    with matplotlib.rc_context(figures.STYLE):
+        images = {
+            "Confusion matrices, in held-out windows": [as_uri(figures.confusions(tables))],
+            "Training": [as_uri(figures.curves(history))] if history else [],
+            "Features by class and domain": [as_uri(figures.tsne(views)), as_uri(figures.projections(views))],
+            "Band gains, and alpha against severity": [as_uri(figures.band_gains(views, views.bands))]
+            if views.bands
+            else [],
+        }
+    return render(
+        "run.html",
+        results=results,
+        tables=tables,
+        images=images,
+        verdicts=verdicts,
+        config=json.dumps(config, indent=2),
+    )

@@ -1,0 +1,26 @@
+"""A run's result in a few lines, for the terminal."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from jaxvib.reports.pages import percent
+
+
+def summary(results: dict[str, Any]) -> str:
+    lines = [
+        f"{results['method']} on {'SIMULATED' if results['simulated'] else 'recorded'} data, in {results['seconds']:.0f} s",
+        f"source accuracy               {percent(results['source_accuracy'])}",
+        f"target accuracy, adapted      {percent(results['target_accuracy'])}",
+        f"target accuracy, source-only  {percent(results['source_only_target_accuracy'])}",
+    ]
+    return "\n".join(lines)
+
+
+def tally(labels: Iterable[str]) -> str:
+    """How often each label occurs.
+
+    >>> tally(["inner", "healthy", "healthy"])
+    '2 healthy, 1 inner'
+    """
+    return ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common())

@@ -1,0 +1,72 @@
+"""Scoring trained models on held-out data. With the training curves, the only use of a target's labels."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxvib.data.labels import HEALTHY, faults
+from jaxvib.data.recording import Recording
+from jaxvib.data.task import Task
+from jaxvib.data.windows import Windowing
+from jaxvib.evaluation import metrics
+from jaxvib.inference.model import Model
+from jaxvib.inference.scorer import Scorer
+
+# Curves and plots show about this many windows of a domain.
+SAMPLED_WINDOWS = 160
+
+
+class Fitted(NamedTuple):
+    adapted: Scorer
+    source_only: Scorer
+    history: list[dict[str, Any]]
+
+
+def sample_windows(
+    recordings: Sequence[Recording], windowing: Windowing
+) -> list[tuple[Recording, np.ndarray]]:
+    """Some recordings, each with some of its windows."""
+    chosen = recordings[:: math.ceil(len(recordings) / SAMPLED_WINDOWS)]
+    cuts = (windowing.cut(windowing.resampled(recording.signal)) for recording in chosen)
+    steps = ((cut, math.ceil(len(cut) * len(chosen) / SAMPLED_WINDOWS)) for cut in cuts)
+    return [(recording, cut[::step].copy()) for recording, (cut, step) in zip(chosen, steps, strict=True)]
+
+
+def answers(scorer: Scorer, recordings: Sequence[Recording]) -> tuple[list[str], list[str]]:
+    """The true and the predicted label of each window of the labelled recordings."""
+    labelled = [recording for recording in recordings if recording.label]
+    pairs: list[tuple[Any, str]] = []
+    Model(scorer).judge(
+        labelled, lambda i, rows: pairs.extend((labelled[i].label, row.label) for row in rows)
+    )
+    return [truth for truth, _ in pairs], [answer for _, answer in pairs]
+
+
+def score(fitted: Fitted, task: Task) -> dict[str, Any]:
+    """The measured part of results.json."""
+    tests = {
+        "source": answers(fitted.adapted, task.source.test),
+        "target": answers(fitted.adapted, task.target.test),
+        "source_only_target": answers(fitted.source_only, task.target.test),
+    }
+    scores = {
+        name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]
+    }
+    for table in scores.values():
+        table["false_alarm_rate"] = metrics.alarm_rate(table, HEALTHY)
+    right = {
+        name: [faults(a) == faults(b) for a, b in zip(*test, strict=True)] for name, test in tests.items()
+    }
+    assets = [{r.asset for r in side} - {None} for side in (task.source.train, task.target.test)]
+    return {
+        **{f"{name}_accuracy": scores[name]["accuracy"] if name in scores else None for name in tests},
+        "p_value": metrics.mcnemar(right["target"], right["source_only_target"])
+        if "target" in scores
+        else None,
+        "simulated": task.simulated,
+        "split": {"source": task.source.by, "target": task.target.by},
+        "same_assets": bool(assets[0] & assets[1]) if all(assets) else None,
+        "scores": scores,
+    }
