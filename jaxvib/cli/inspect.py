@@ -9,9 +9,7 @@ from jaxvib.cli.columns import given_columns
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a signal file")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
-    parser.add_argument(
-        "--plot", metavar="FILE.png", help="draw the waveform, spectrum and envelope spectrum"
-    )
+    parser.add_argument("--plot", metavar="FILE.png", help="draw the waveform, spectrum and envelope spectrum")
 
 
 def run(args: argparse.Namespace) -> None:

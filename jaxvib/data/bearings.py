@@ -33,9 +33,7 @@ def bearing(name: str) -> FaultOrders:
     True
     """
     for known, (balls, ball, pitch, angle) in CATALOGUE.items():
-        if re.fullmatch(
-            _MAKER + known.replace("-", "[ -]?") + _SEALS_AND_CLEARANCE, str(name).strip().upper()
-        ):
+        if re.fullmatch(_MAKER + known.replace("-", "[ -]?") + _SEALS_AND_CLEARANCE, str(name).strip().upper()):
             return fault_orders(balls=balls, ball_diameter=ball, pitch_diameter=pitch, contact_degrees=angle)
     raise InputError(
         f"bearing {name!r} is not in the catalogue ({', '.join(CATALOGUE)}); "
@@ -43,9 +41,7 @@ def bearing(name: str) -> FaultOrders:
     )
 
 
-def from_geometry(
-    balls: int, ball_diameter: float, pitch_diameter: float, contact_angle: float = 0.0
-) -> FaultOrders:
+def from_geometry(balls: int, ball_diameter: float, pitch_diameter: float, contact_angle: float = 0.0) -> FaultOrders:
     if balls * ball_diameter > 3.2 * pitch_diameter or ball_diameter >= pitch_diameter or contact_angle > 90:
         raise InputError(
             f"no bearing has {balls} balls of {ball_diameter:g} on a pitch diameter of {pitch_diameter:g} "

@@ -13,7 +13,8 @@ from jaxvib.data.samples import check_samples, checked, span, unbroken
 from jaxvib.dsp.kinematics import FaultOrders
 from jaxvib.dsp.tachometer import Rotation, at_steady_speed, track_rotation
 from jaxvib.errors import InputError
-from jaxvib.readers.channels import RATE_TOLERANCE, Channel, SignalFile
+from jaxvib.readers.channels import Channel, SignalFile
+from jaxvib.readers.clock import RATE_TOLERANCE
 from jaxvib.readers.files import blaming, open_file
 from jaxvib.readers.names import acceleration_unit
 

@@ -2,9 +2,9 @@
 
 import os
 import unicodedata
-from collections import Counter
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from jaxvib.data.recording import Recording
 from jaxvib.data.row import entry_fields, parse_cells
 from jaxvib.errors import InputError
 from jaxvib.readers.files import SUFFIXES, blaming, format_of
-from jaxvib.readers.names import folded, split_unit, words
+from jaxvib.readers.names import folded, is_unit, split_unit, words
 from jaxvib.readers.records import Record, read_records
 
 __all__ = ["COLUMNS", "file_entry", "read_entries", "read_recordings"]
@@ -65,7 +65,8 @@ def _entries_and_faults(source: str | os.PathLike, defaults: dict[str, Any]) -> 
         return [replace(entry, path=file, label=label or entry.label) for file, label in files], []
 
     (header_line, header), *rows = records
-    columns, faults = _columns_of(header)
+    units = rows.pop(0)[1] if rows and all(map(is_unit, rows[0][1])) else []
+    columns, faults = _columns_of(header, units)
     faults = [f"{name} line {header_line}: {fault}" for fault in faults]
     if not rows:
         faults.append(f"{name}: lists no recordings; add one a row below the header")
@@ -104,22 +105,18 @@ def _spelling(name: str) -> str:
     return words(split_unit(name)[0]).replace(" ", "")
 
 
-def _columns_of(header: list[str]) -> tuple[list[str | None], list[str]]:
+def _columns_of(header: list[str], units: list[str]) -> tuple[list[str | None], list[str]]:
     """The column that each header cell names, None for the user's own, and the header's faults."""
     columns = [_SPELLINGS.get(_spelling(cell)) for cell in header]
-    faults = [
-        f"column {name!r} comes twice; remove one" for name, n in Counter(columns).items() if name and n > 1
-    ]
-    for cell, column in zip(header, columns, strict=True):
+    absent = [column for column in COLUMNS if column not in columns]
+    faults = [f"column {column!r} comes twice; remove one" for column in COLUMNS if columns.count(column) > 1]
+    for cell, column, unit in zip(header, columns, chain(units, repeat("")), strict=False):
+        unit = folded(split_unit(cell)[1] or unit.strip("()[]-"))
         if column is None:
-            meant = [
-                known for known in COLUMNS if known not in columns and _resembles(_spelling(cell), known)
-            ]
-            faults += [
-                f"column {cell!r} is not known; rename it {known!r}, or unlike that" for known in meant[:1]
-            ]
-        elif column in _HEADER_UNITS and folded(split_unit(cell)[1]) not in ("", *_HEADER_UNITS[column]):
-            faults.append(f"column {cell!r} is in another unit; give it in {_HEADER_UNITS[column][0]}")
+            if meant := next((known for known in absent if _resembles(_spelling(cell), known)), None):
+                faults.append(f"column {cell!r} looks like {meant!r}; name it so, or clearly otherwise")
+        elif column in _HEADER_UNITS and unit not in ("", *_HEADER_UNITS[column]):
+            faults.append(f"column {cell!r} is in {unit}; give it in {_HEADER_UNITS[column][0]}")
     return columns, faults
 
 

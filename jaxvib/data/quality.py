@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from jaxvib.data.samples import OVERLOAD
 from jaxvib.readers.channels import Block
 
 _MIN_CLIPPED = 5
@@ -31,7 +32,7 @@ class Quality:
 
     def add(self, block: Block) -> None:
         samples, gaps = block
-        finite = np.isfinite(samples)
+        finite = np.abs(samples) < OVERLOAD
         if len(gaps) and not self._gaps:
             self._first_gap = self.samples + int(gaps[0])
         if self._finite == self.samples and not finite.all():
@@ -55,13 +56,9 @@ class Quality:
         """What looks wrong, each as `kind: detail`. `pulses` may rightly sit at two levels."""
         flags = []
         if missing := self.samples - self._finite:
-            flags.append(
-                f"gap: {missing:,} blank, NaN or infinite sample(s), first sample {self._first_missing:,}"
-            )
+            flags.append(f"gap: {missing:,} blank, NaN or infinite sample(s), first sample {self._first_missing:,}")
         if self._gaps:
-            flags.append(
-                f"gap: the time or index jumps {self._gaps:,} time(s), first after sample {self._first_gap:,}"
-            )
+            flags.append(f"gap: the time or index jumps {self._gaps:,} time(s), first after sample {self._first_gap:,}")
         if len(self._extremes) <= 1:
             return [*flags, "dead channel: it never varies"]
         if pulses:
@@ -74,9 +71,7 @@ class Quality:
             if counts[extreme] >= max(_MIN_CLIPPED, 3 * counts[neighbour]):
                 flags.append(f"clipping: {counts[extreme]:,} samples sit at {extreme:g}")
         if abs(self._mean) > _OFFSET_RATIO * self._deviation:
-            flags.append(
-                f"DC offset: the mean is {abs(self._mean) / self._deviation:.3g} times the RMS about it"
-            )
+            flags.append(f"DC offset: the mean is {abs(self._mean) / self._deviation:.3g} times the RMS about it")
         return flags
 
     @property

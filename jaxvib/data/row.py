@@ -27,7 +27,8 @@ def parse_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
     values, faults = {}, []
     for column, cell in cells.items():
         text = "" if cell is None else str(cell).strip()
-        if not text or (is_missing(text) and (column not in _FREE_TEXT or isinstance(cell, float))):
+        says_blank = is_missing(text) and "inf" not in text.lower()
+        if not text or (says_blank and (column not in _FREE_TEXT or isinstance(cell, float))):
             continue
         try:
             values[column] = _PARSERS[column](text if isinstance(cell, str) else cell)
@@ -57,9 +58,7 @@ def _orders(values: Mapping[str, Any]) -> FaultOrders | None:
     for build, columns, needed in ways:
         if given := {column: values[column] for column in columns if column in values}:
             if lacking := [column for column in columns[:needed] if column not in given]:
-                raise InputError(
-                    f"{', '.join(given)} alone cannot describe a bearing; give {', '.join(lacking)}"
-                )
+                raise InputError(f"{', '.join(given)} alone cannot describe a bearing; give {', '.join(lacking)}")
             return build(**given)
     named = values.get("bearing")
     return named if named is None or isinstance(named, FaultOrders) else bearing(named)

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from jaxvib.errors import InputError
-from jaxvib.readers.channels import RATE_TOLERANCE, Block, Channel
+from jaxvib.readers.channels import Block, Channel
+from jaxvib.readers.clock import RATE_TOLERANCE
 from jaxvib.readers.files import blaming
+
+OVERLOAD = 1e30  # counts as infinite: instruments mark an overload with a number such as 9.9e37
 
 
 def check_samples(samples: Any, name: str) -> np.ndarray:
@@ -18,9 +21,7 @@ def check_samples(samples: Any, name: str) -> np.ndarray:
         except ValueError as error:
             raise InputError("is not an array; give one channel as a vector of real numbers") from error
         if array.dtype.kind not in "iuf" or array.ndim != 1:
-            raise InputError(
-                f"is {array.dtype} of shape {array.shape}; give one channel as a vector of real numbers"
-            )
+            raise InputError(f"is {array.dtype} of shape {array.shape}; give one channel as a vector of real numbers")
         (vector,) = checked([array.astype(np.float64, copy=False)])
     return vector
 
@@ -35,9 +36,9 @@ def checked(blocks: Iterable[np.ndarray], first: int = 0) -> Iterator[np.ndarray
         if not len(block):
             continue
         least, most = block.min(), block.max()
-        if not (np.isfinite(least) and np.isfinite(most)):
+        if not -OVERLOAD < least <= most < OVERLOAD:
             raise InputError(
-                f"sample {first + np.argmin(np.isfinite(block)) + 1:,} is blank, NaN or infinite; "
+                f"sample {first + np.argmin(np.abs(block) < OVERLOAD) + 1:,} is blank, NaN or infinite; "
                 "repair it, or choose a span without it by start and stop"
             )
         low, high, first = min(low, least), max(high, most), first + len(block)

@@ -14,6 +14,8 @@ from jaxvib.readers.table import Contents, Table, block_rows, table_of
 
 _MIN_SAMPLES = 32  # beside longer arrays, a shorter one holds settings
 
+Place = tuple[str, ...]  # the names that lead to a value
+
 
 def read_npy(path: Path) -> Contents:
     # Mapping anew for each block lets go of the pages that were read.
@@ -49,7 +51,7 @@ def nested_contents(variables: Mapping[str, Any]) -> Contents:
     arrays = {place: value for place, value in leaves if value.size > 1}
     shortest = min(_MIN_SAMPLES, max((max(value.shape) for value in arrays.values()), default=0))
     notes = [f"{'.'.join(place)} = {value:g}" for place, value in numbers.items()][:12]
-    groups: dict[tuple[tuple[str, ...], int], list] = defaultdict(list)
+    groups: dict[tuple[Place, int], list] = defaultdict(list)
     for place, value in arrays.items():
         name = ".".join(place)
         if max(value.shape) < shortest or (np.squeeze(value).ndim > 2 and len(arrays) > 1):
@@ -57,8 +59,9 @@ def nested_contents(variables: Mapping[str, Any]) -> Contents:
         else:
             groups[place[:-1], max(value.shape)] += _columns(value, name)
     check_channel_count(sum(map(len, groups.values())))
+    rates, with_signals = _stated_rates(numbers), {struct for struct, _ in groups}
     tables = [
-        table_of(columns, sample_rate=_rate(numbers, struct)) for (struct, _), columns in groups.items()
+        table_of(columns, sample_rate=_rate(struct, rates, with_signals)) for (struct, _), columns in groups.items()
     ]
     return Contents(tables, notes)
 
@@ -85,7 +88,7 @@ def _is_real(array: np.ndarray) -> bool:
     return array.dtype.kind in "biuf"
 
 
-def _leaves(value: Any, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
+def _leaves(value: Any, place: Place) -> Iterator[tuple[Place, np.ndarray]]:
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from _leaves(item, (*place, key))
@@ -98,12 +101,17 @@ def _leaves(value: Any, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...
         yield place, np.asarray(value)
 
 
-def _rate(numbers: dict[tuple[str, ...], float], struct: tuple[str, ...]) -> float | None:
-    """The rate stated in `struct` or else in the nearest struct round it, unless several are."""
-    stated = {place: rate for place, value in numbers.items() if (rate := rate_of_variable(place[-1], value))}
+def _stated_rates(numbers: dict[Place, float]) -> dict[Place, float]:
+    """A bare `rate` may be the shaft's, so it counts only where nothing else states one."""
+    rates = {place: rate for place, value in numbers.items() if (rate := rate_of_variable(place[-1], value))}
+    return {place: rate for place, rate in rates.items() if place[-1].lower() != "rate"} or rates
+
+
+def _rate(struct: Place, rates: dict[Place, float], with_signals: set[Place]) -> float | None:
+    """The rate stated in `struct`, round it, or in a struct of settings nearby; None if they disagree."""
     for depth in range(len(struct), -1, -1):
-        inside = {place: rate for place, rate in stated.items() if place[:depth] == struct[:depth]}
-        rates = [rate for place, rate in inside.items() if len(place) == depth + 1] or list(inside.values())
-        if rates:
-            return rates[0] if np.allclose(rates, rates[0], rtol=1e-3) else None
+        inside = {place[:-1] for place in rates if place[:depth] == struct[:depth]}
+        holders = inside & {struct[:depth]} or inside - with_signals
+        if found := [rate for place, rate in rates.items() if place[:-1] in holders]:
+            return found[0] if np.allclose(found, found[0], rtol=1e-3) else None
     return None

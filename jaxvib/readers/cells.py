@@ -17,9 +17,12 @@ _TIME_OF_DAY = re.compile(r"(?<![\d+])(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def open_text(path: Path) -> TextIO:
+def open_text(path: Path, *, judged_bytes: int = 2**16) -> TextIO:
+    """The file as text, in the encoding that its first `judged_bytes` show."""
     with path.open("rb") as file:
-        start = file.read(2**16)
+        start = file.read(judged_bytes)
+    if len(start) == judged_bytes:
+        start = start.rstrip(bytes(range(128, 256)))  # may be half a character
     match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None or "\0" in str(match):
         raise InputError("is not text, nor named as another known format; give it its format's suffix")
@@ -61,6 +64,4 @@ def seconds_of_day(cell: str) -> float:
     3602.5
     """
     match = _TIME_OF_DAY.search(cell)
-    return (
-        int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", ".")) if match else math.nan
-    )
+    return int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", ".")) if match else math.nan

@@ -9,10 +9,9 @@ import numpy as np
 from jaxvib.errors import InputError
 from jaxvib.readers.clock import Clock, GapFinder, fit_clock, is_axis
 from jaxvib.readers.limits import check_channel_count
-from jaxvib.readers.names import folded, split_unit, words
+from jaxvib.readers.names import folded, names_time, split_unit, words
 from jaxvib.readers.table import Contents, Table
 
-RATE_TOLERANCE = 1e-3
 _HEAD_ROWS = 2**16  # these settle the axes and the rate, so that a stream needs no pass of its own for them
 
 
@@ -103,16 +102,15 @@ def _find_axes(table: Table, units: list[str]) -> tuple[list[int], Clock | None]
     head = table.head(_HEAD_ROWS)
     if not len(head):
         raise InputError("holds no samples; save it again with its data")
+    for name, values in zip(table.names, head.T, strict=True):
+        if names_time(name) and (values[1:] <= values[:-1]).all() and len(np.unique(values)) > 16:
+            raise InputError(f"column {name!r} runs backwards; sort the rows from the earliest to the latest")
     axes = [i for i, name in enumerate(table.names) if is_axis(name, units[i], head[:, i])]
     clocks = [clock for i in axes if (clock := fit_clock(i, table.names[i], units[i], head[:, i]))]
-    clock = min(clocks, key=lambda clock: clock.sample_rate is None, default=None)
-    stated = table.sample_rate
-    if (
-        clock
-        and clock.sample_rate
-        and stated
-        and abs(clock.sample_rate / stated - 1) > RATE_TOLERANCE + clock.error
-    ):
+    clock = min(clocks, key=lambda clock: (clock.sample_rate is None, clock.error), default=None)
+    if clock and any(other.contradicts(clock.sample_rate) for other in clocks):
+        return axes, None  # nothing says which channel follows which time
+    if clock and clock.contradicts(stated := table.sample_rate):
         raise InputError(
             f"states a rate of {stated:g} Hz, but its time column gives {clock.sample_rate:g} Hz; "
             "remove the wrong one, or name the column's unit, as in time_ms"

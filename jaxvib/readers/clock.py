@@ -6,7 +6,9 @@ import numpy as np
 
 from jaxvib.readers.names import names_index, names_time, seconds_per_unit
 
+RATE_TOLERANCE = 1e-3
 _DAY = 86400.0
+_MIN_TICKS = 16
 _MAX_RATE_ERROR = 0.05  # a coarser time column gives no rate
 
 
@@ -19,6 +21,9 @@ class Clock:
     sample_rate: float | None
     error: float
 
+    def contradicts(self, rate: float | None) -> bool:
+        return bool(self.sample_rate and rate and abs(self.sample_rate / rate - 1) > RATE_TOLERANCE + self.error)
+
 
 def is_axis(name: str, unit: str, values: np.ndarray) -> bool:
     """Whether a column counts time or rows. A name is not enough: `DE_time` is a signal."""
@@ -26,13 +31,16 @@ def is_axis(name: str, unit: str, values: np.ndarray) -> bool:
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     if names_time(name) or names_index(name) or seconds_per_unit(name, unit):
         return bool(falls <= 0.25 * rises and (rises > 0 or len(name.split("_")) == 1))
-    return bool(falls <= 0.01 * rises and rises >= max(2, min(len(steps), 16)) and "rpm" not in name.lower())
+    return bool(falls <= 0.01 * rises and rises >= max(2, min(len(steps), _MIN_TICKS)) and "rpm" not in name.lower())
 
 
 def fit_clock(column: int, name: str, unit: str, values: np.ndarray) -> Clock | None:
-    """The clock of an axis column's first rows, fitted to their longest stretch without a gap."""
+    """The clock of an axis column's first rows, fitted to their longest stretch without a gap.
+
+    None for a column that is too coarse to show gaps, or that may be a rising quantity such as a temperature.
+    """
     steps = _steps(values)
-    if not (steps > 0).any():
+    if np.count_nonzero(steps > 0) < max(1, min(len(steps) // 2, _MIN_TICKS)):
         return None
     period = steps[(steps >= 0) & (steps <= 3 * np.median(steps[steps > 0]))].mean()
     edges = np.r_[0, np.flatnonzero(_are_gaps(steps, period)) + 1, len(values)]
@@ -45,11 +53,12 @@ def fit_clock(column: int, name: str, unit: str, values: np.ndarray) -> Clock | 
     error = float(np.ptp(times - period * rows) / times[-1]) + 1e-9
 
     scale = seconds_per_unit(name, unit)
-    unnamed = not name or name.endswith("[0]")
+    unnamed = (not name or name.endswith("]")) and (column == 0 or abs(values[0]) <= 2 * period)
     if not scale and not unit and (unnamed or names_time(name)) and (times % 1).any():
         scale = 1.0  # whole numbers without a unit could count anything
     rate = roundest(1 / (period * scale), min(error, 2e-4)) if scale and error < _MAX_RATE_ERROR else None
-    return Clock(column, period, rate, error)
+    is_count = names_time(name) or names_index(name) or (error < 1e-6 and not (times % 1).any())
+    return Clock(column, period, rate, error) if rate or is_count else None
 
 
 class GapFinder:
@@ -79,7 +88,7 @@ def _are_gaps(steps: np.ndarray, period: float) -> np.ndarray:
         return gaps
     repeats = np.diff(np.r_[-1, np.flatnonzero(steps), len(steps)]).max()
     jitter = min(1.5 * np.quantile(np.nan_to_num(steps), 0.99), 3 * period)
-    return ~((steps >= 0) & (steps < max((repeats + 0.9) * period, jitter)))
+    return ~((steps >= 0) & (steps < max((1.5 * repeats + 0.4) * period, jitter)))
 
 
 def roundest(value: float, tolerance: float) -> float:

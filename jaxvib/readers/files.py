@@ -69,9 +69,7 @@ def reading(path: Path, format: str) -> Iterator[None]:
         if isinstance(error, ModuleNotFoundError) and error.name in _EXTRA_MODULES:
             raise InputError(f"reading {format} needs an extra: pip install 'jaxvib[formats]'") from error
         cause = " ".join(str(error).split())[:160] or type(error).__name__
-        raise InputError(
-            f"cannot be read as {format} ({cause}); check the file, or export it again"
-        ) from error
+        raise InputError(f"cannot be read as {format} ({cause}); check the file, or export it again") from error
 
 
 @contextmanager

@@ -9,9 +9,12 @@ from itertools import pairwise, zip_longest
 from jaxvib.errors import InputError
 from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, seconds_of_day, split_aligned, split_cells
 from jaxvib.readers.limits import check_channel_count
-from jaxvib.readers.names import SECONDS_PER, folded, rate_in_text
+from jaxvib.readers.names import is_unit, rate_in_text
 
-_UNIT = re.compile(r"[(\[].*[)\]]|m?g|[mμu]?v|volts?|(m|mm|in)/s\S*|[mμu]m|pa|rpm|hz|°c|counts?|-?")
+BLANK_CELL = '""'  # how a blank cell differs from an empty line in a table of one column
+_DRESSED_NUMBER = re.compile(r"[-+(]?(\d{1,3}([.,'\s]\d{3})+([.,]\d+)?|\d+[.,]\d+ ?[-)a-zA-Z%]{1,3})")
+# Such as `#DIV/0!` and `about 0.125`.
+_SPOILT_NUMBER = re.compile(r"#[A-Z/0]+[!?]|[^\d:=]*\d+[.,\N{FULLWIDTH FULL STOP}]\d{3,}\D*")
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,15 @@ class Layout:
     sample_rate: float | None
 
 
-def find_layout(lines: list[str]) -> Layout:
+def find_layout(lines: list[str], delimiter: str | None = None) -> Layout:
     filled = {number: line for number, line in enumerate(lines) if line.strip(' \t\n;,|"')}
     body = list(filled.values())[len(filled) // 2 :][-60:]  # surely below any title and header
-    delimiter = _find_delimiter(body, list(filled.values()))
+    delimiter = delimiter or _find_delimiter(body, list(filled.values()))
     sample = [split_cells(line, delimiter) for line in body]
     width = Counter(map(len, sample)).most_common(1)[0][0] if sample else 0
     check_channel_count(width)
     by_column = [[cell for cell in cells if cell] for cells in zip_longest(*sample, fillvalue="")][:width]
-    numeric = [i for i, cells in enumerate(by_column) if 2 * sum(map(_is_value, cells)) > len(cells)]
+    numeric = [i for i, cells in enumerate(by_column) if _holds_numbers(cells)]
     stamps = [i for i, cells in enumerate(by_column) if 2 * sum(map(_is_stamp, cells)) > len(cells)]
     if not numeric:
         raise InputError("holds no column of numbers; save one sample a row, in plain digits")
@@ -43,6 +46,10 @@ def find_layout(lines: list[str]) -> Layout:
     rows = {number: split_cells(line, delimiter) for number, line in filled.items()}
     first_line = _first_data_line(rows, filled, numeric, stamps)
     preamble = [line for number, line in filled.items() if number < first_line]
+    if first_line and lines[first_line - 1].strip() == BLANK_CELL:
+        first_line -= 1
+    for column in numeric:
+        _refuse_thousands_marks(by_column[column])
     columns = sorted(numeric + stamps)
     names, units = _header([line for line in preamble if not rate_in_text(line)], delimiter, columns, width)
     return Layout(
@@ -62,6 +69,20 @@ def _is_value(cell: str) -> bool:
     return is_number(cell) or is_missing(cell)
 
 
+def _holds_numbers(cells: list[str]) -> bool:
+    """Badly written numbers count too, so that their column fails rather than vanishes."""
+    return 2 * sum(_is_value(cell) or bool(_DRESSED_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+def _refuse_thousands_marks(cells: list[str]) -> None:
+    """`1,265` among numbers such as `987` is more likely a thousand than a fraction."""
+    digits = [cell.lstrip("+-") for cell in cells if is_number(cell)]
+    marked = [cell for cell in digits if not cell.isdecimal()]
+    grouped = all(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell) for cell in marked)
+    if marked and grouped and sum(cell.isdecimal() and len(cell) > 1 for cell in digits) > 1:
+        raise InputError(f"{marked[0]!r} seems to have a thousands mark; save the numbers without one")
+
+
 def _is_stamp(cell: str) -> bool:
     return not math.isnan(seconds_of_day(cell))
 
@@ -72,10 +93,12 @@ def _has_decimal_comma(columns: list[list[str]]) -> bool:
 
 
 def _find_delimiter(body: list[str], lines: list[str]) -> str | None:
-    def numbers(delimiter: str | None) -> int:
-        return sum(_is_value(cell) for line in body[-20:] for cell in split_cells(line[: 2**16], delimiter))
+    def merit(delimiter: str | None) -> tuple[int, int]:
+        """Many numbers, and then little else."""
+        cells = [cell for line in body[-20:] for cell in split_cells(line[: 2**16], delimiter) if cell]
+        return sum(map(_is_value, cells)), -len(cells)
 
-    delimiter = max(DELIMITERS, key=numbers)
+    delimiter = max(DELIMITERS, key=merit)
     if delimiter == "," and all(is_number(line.strip()) for line in body):
         return "," if _commas_part_columns(lines) else ";"
     return delimiter
@@ -90,9 +113,7 @@ def _commas_part_columns(lines: list[str]) -> bool:
         return "," in header[-1]
     if _rises([number.split(",")[0] for number in numbers]):
         return True
-    raise InputError(
-        f"{numbers[0]!r} may be one number or two; add a header line that names the column or the columns"
-    )
+    raise InputError(f"{numbers[0]!r} may be one number or two; add a header line that names the column or the columns")
 
 
 def _rises(cells: list[str]) -> bool:
@@ -100,9 +121,7 @@ def _rises(cells: list[str]) -> bool:
     return all(a < b for a, b in pairwise(values))
 
 
-def _first_data_line(
-    rows: dict[int, list[str]], lines: dict[int, str], numeric: list[int], stamps: list[int]
-) -> int:
+def _first_data_line(rows: dict[int, list[str]], lines: dict[int, str], numeric: list[int], stamps: list[int]) -> int:
     """Where the samples start. A doubtful line counts as data, so that it fails rather than vanishes."""
 
     def is_data(cells: list[str]) -> bool:
@@ -115,6 +134,8 @@ def _first_data_line(
         cells = rows[number]
         if rate_in_text(lines[number]) or cells[0].startswith(("# ", "%")) or cells[0] == "#":
             return False
+        if len(cells) == 1 and numeric == [0] and _SPOILT_NUMBER.fullmatch(cells[0]):
+            return True
         return is_number(cells[0]) or any(is_number(cell) and not cell.isdecimal() for cell in cells)
 
     numbers = list(rows)
@@ -128,17 +149,18 @@ def _first_data_line(
 
 def _is_numbered_header(rows: list[list[str]]) -> bool:
     """Whether the first row is `0,1,2` or `,0,1`, which pandas writes above columns without names."""
-    indexed = not rows[0][0]
-    names = rows[0][indexed:]
-    if len(rows) < 2 or len(rows[0]) < 2 or names != [str(i) for i in range(len(names))]:
+    if len(rows) < 2 or len(rows[0]) < 2 or not _counts_from_zero(rows[0]):
         return False
     fractional = not any(cell.lstrip("-").isdecimal() for cell in rows[1])
-    return indexed or (fractional and not _rises([cells[0] for cells in rows]))
+    return not rows[0][0] or (fractional and not _rises([cells[0] for cells in rows]))
 
 
-def _header(
-    preamble: list[str], delimiter: str | None, columns: list[int], width: int
-) -> tuple[list[str], list[str]]:
+def _counts_from_zero(cells: list[str]) -> bool:
+    names = cells if cells[0] else cells[1:]
+    return names == [str(number) for number in range(len(names))]
+
+
+def _header(preamble: list[str], delimiter: str | None, columns: list[int], width: int) -> tuple[list[str], list[str]]:
     """The columns' names and units, from the last lines above the samples. Blank where there are none."""
     rows = []
     for line in preamble:
@@ -147,8 +169,9 @@ def _header(
         if len(cells) > columns[-1] and not any(cells[width + 1 :]) and re.search(r"\w", line):
             rows.append([cells[i] for i in columns])
     names = units = [""] * len(columns)
-    if len(rows) > 1 and all(_UNIT.fullmatch(folded(c)) or folded(c) in SECONDS_PER for c in rows[-1]):
+    if len(rows) > 1 and all(is_unit(cell) for cell in rows[-1]):
         units = [cell.strip("()[]-") for cell in rows.pop()]
-    if rows and (len(columns) == 1 or any(rows[-1][1:])):  # not a title that a spreadsheet padded
+    # Neither a title that a spreadsheet padded, nor a row of column numbers, names anything.
+    if rows and (len(columns) == 1 or any(rows[-1][1:])) and not _counts_from_zero(rows[-1]):
         names = rows[-1]
     return names, units

@@ -25,9 +25,11 @@ def check_value_count(count: int) -> None:
         raise InputError(f"holds over {MAX_VALUES:,} values, the limit for loading a file whole; split it")
 
 
-def check_unpacked_size(path: Path, unpacked: int) -> None:
+def check_unpacked_size(path: Path, unpacked: int, *, streams: bool = False) -> None:
     packed = path.stat().st_size
-    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_INFLATION * packed))
+    limit = max(SMALL_BYTES, MAX_INFLATION * packed)
+    if not streams:
+        limit = min(limit, MAX_UNPACKED_BYTES)
     if unpacked > limit:
         raise InputError(
             f"its {packed:,} bytes would unpack to {unpacked:,}, and the limit is {limit:,}; "

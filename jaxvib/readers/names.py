@@ -11,10 +11,9 @@ SECONDS_PER = {
     **dict.fromkeys(["min", "minutes"], 60.0),
 }
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]\d][^()\[\]]*)[)\]]$")
+_UNIT = re.compile(r"[(\[].*[)\]]|m?g|[mμu]?v|volts?|(m|mm|in)/s\S*|[mμu]m|pa|rpm|1/min|k?hz|°c?|counts?|-?")
 _TIME = re.compile(r"\b(time|times|timestamps?|datetime|elapsed|zeit|temps|tiempo|tempo|x value)\b|^ts?\b")
-_INDEX = re.compile(
-    r"(index|idx|id|i|n|no|nr|row|sample|samples|count|counter|unnamed 0)( no| number| index)?"
-)
+_INDEX = re.compile(r"(index|idx|id|i|n|no|nr|row|sample|samples|count|counter|unnamed 0)( no| number| index)?")
 _RATE = r"(?:fs|sr|sfreq|srate|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?))"
 _RATE_NAME = re.compile(rf"(?:{_RATE}|rate)( k?hz)?")
 _STEP_NAME = re.compile(r"dt|delta ?[tx]|sampl(e|ing) ?(interval|period)")
@@ -43,6 +42,11 @@ def split_unit(name: str) -> tuple[str, str]:
     """
     match = _BRACKETED.search(name)
     return (name[: match.start()], match[1].strip()) if match else (name, "")
+
+
+def is_unit(cell: str) -> bool:
+    """Whether a cell may stand in a row of units, as a blank or a dash may."""
+    return bool(_UNIT.fullmatch(folded(cell))) or folded(cell) in SECONDS_PER
 
 
 def seconds_per_unit(name: str, unit: str) -> float | None:

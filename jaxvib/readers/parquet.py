@@ -27,9 +27,7 @@ def read_parquet(path: Path) -> Contents:
         check_unpacked_size(path, 4 * values)
         times = [name for name in names if kinds[name].startswith(_TIMES)]
         arrays = rows.project(", ".join(_as_numbers(name, name in times) for name in names)).fetchnumpy()
-    columns = [
-        (name, np.ma.filled(array, np.nan)) for name, array in zip(names, arrays.values(), strict=True)
-    ]
+    columns = [(name, np.ma.filled(array, np.nan)) for name, array in zip(names, arrays.values(), strict=True)]
     notes = [f"column {name!r} holds no numbers" for name in kinds if name not in names]
     return Contents([table_of(columns, units={names.index(name): "s" for name in times})], notes)
 

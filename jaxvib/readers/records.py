@@ -1,6 +1,7 @@
 """Tables of text cells, such as manifests, found by the name of one column."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from jaxvib.readers.files import format_of, reading
 
 Record = tuple[int, list[str]]  # a line's number from 1, and its stripped cells
 
+_SAMPLES = re.compile(r'[\d\s.,;|:/"eETZ+-]*')
 _HEAD_LINES = 100
 _MAX_CHARACTERS = 2**26
 
@@ -29,20 +31,23 @@ def read_records(path: Path, is_key: Callable[[str], bool]) -> list[Record] | No
             return list(_records(*found[0])) if found else None
         with open_text(path) as file:
             head = [file.readline(2**16) for _ in range(_HEAD_LINES)]
-            if not (header := _header(head, is_key, list(DELIMITERS))):
-                return None
-            rest = file.readlines(_MAX_CHARACTERS)
+        if not _header(head, is_key, list(DELIMITERS)):
+            return None
+        with open_text(path, judged_bytes=_MAX_CHARACTERS) as file:
+            lines = file.readlines(_MAX_CHARACTERS)
             if file.read(1):
-                raise InputError(
-                    f"holds over {_MAX_CHARACTERS:,} characters, the limit for a table; split it"
-                )
-        return list(_records(head + rest, *header))
+                raise InputError(f"holds over {_MAX_CHARACTERS:,} characters, the limit for a table; split it")
+        header = _header(lines, is_key, list(DELIMITERS))
+        return list(_records(lines, *header)) if header else None
 
 
 def _header(
     lines: list[str], is_key: Callable[[str], bool], delimiters: list[str | None]
 ) -> tuple[int, str | None] | None:
     """The header's line and delimiter. Spaces come last, since a title may hold the key as a word."""
+    filled = [line for line in lines[:_HEAD_LINES] if re.search(r"\w", line)]
+    if 2 * sum(bool(_SAMPLES.fullmatch(line)) for line in filled) > len(filled):
+        return None  # a signal, whatever its preamble says
     for choices in ([each for each in delimiters if each], [each for each in delimiters if not each]):
         for number, line in enumerate(lines[:_HEAD_LINES]):
             cells = {each: split_cells(line.lstrip("# "), each) for each in choices}
@@ -65,9 +70,7 @@ def _records(lines: list[str], first: int, delimiter: str | None) -> Iterator[Re
                 yield number, stripped
             number = first + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"line {number}: the quotation marks do not pair up ({error}); correct them"
-        ) from error
+        raise InputError(f"line {number}: the quotation marks do not pair up ({error}); correct them") from error
 
 
 def _aligned_records(lines: list[str], first: int) -> Iterator[Record]:

@@ -13,9 +13,7 @@ from jaxvib.readers.table import Contents, table_of
 def read_tdms(path: Path) -> Contents:
     """The channels of one group that share their length and rate make a table."""
     with TdmsFile.open(path) as file:
-        channels = [
-            c for group in file.groups() for c in group.channels() if c.dtype.kind in "biufM" and len(c)
-        ]
+        channels = [c for group in file.groups() for c in group.channels() if c.dtype.kind in "biufM" and len(c)]
         check_channel_count(len(channels))
         check_value_count(sum(map(len, channels)))
         together = defaultdict(list)

@@ -12,7 +12,7 @@ import numpy as np
 
 from jaxvib.errors import InputError
 from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, open_text, seconds_of_day, split_cells
-from jaxvib.readers.layout import Layout, find_layout
+from jaxvib.readers.layout import BLANK_CELL, Layout, find_layout
 from jaxvib.readers.table import Contents, Table
 
 _HEAD_LINES = 600
@@ -25,9 +25,9 @@ def read_text(path: Path) -> Contents:
     return Contents([table], separators + ["decimal commas"] * layout.decimal_comma + describe(layout))
 
 
-def text_table(reopen: Callable[[], TextIO]) -> tuple[Table, Layout]:
+def text_table(reopen: Callable[[], TextIO], delimiter: str | None = None) -> tuple[Table, Layout]:
     with reopen() as file:
-        layout = find_layout(io.StringIO(_whole_lines(file)).readlines()[:_HEAD_LINES])
+        layout = find_layout(io.StringIO(_whole_lines(file)).readlines()[:_HEAD_LINES], delimiter)
 
     def blocks() -> Iterator[np.ndarray]:
         with reopen() as file:
@@ -84,7 +84,8 @@ def _parse_carefully(lines: list[str], first_number: int, layout: Layout) -> np.
     rows = []
     for number, line in enumerate(lines, first_number + 1):
         cells = split_cells(line, layout.delimiter)
-        if not any(cells) or line.startswith("# "):
+        is_blank_sample = layout.width == 1 and line.strip() == BLANK_CELL
+        if not (any(cells) or is_blank_sample) or line.startswith("# "):
             continue
         # Loggers append settings to the first row; elsewhere a surplus means that cells have slipped.
         surplus = any(cells[layout.width :]) and number != layout.first_line + 1

@@ -23,9 +23,7 @@ def read_uff(path: Path) -> Contents:
     tables, notes = [], []
     for number in numbers:
         function = file.read_sets(number)
-        in_time = (
-            function["func_type"] in _TIME_FUNCTIONS and function["abscissa_spec_data_type"] in _TIME_AXES
-        )
+        in_time = function["func_type"] in _TIME_FUNCTIONS and function["abscissa_spec_data_type"] in _TIME_AXES
         if in_time and np.isrealobj(function["data"]):
             tables.append(_table(function, number))
         else:

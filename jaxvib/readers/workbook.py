@@ -23,7 +23,7 @@ def read_workbook(path: Path) -> Contents:
     tables, notes = [], []
     for sheet, text in sheets.items():
         try:
-            table, layout = text_table(partial(io.StringIO, text))
+            table, layout = text_table(partial(io.StringIO, text), "\t")
         except InputError as error:
             if len(sheets) == 1:
                 raise
@@ -33,9 +33,7 @@ def read_workbook(path: Path) -> Contents:
             notes += [f"sheet {sheet!r}: {note}" for note in describe(layout)]
     if len(tables) > 1:
         for sheet, table in tables:
-            table.names[:] = [
-                f"{sheet}.{name}" if name else f"{sheet}[{i}]" for i, name in enumerate(table.names)
-            ]
+            table.names[:] = [f"{sheet}.{name}" if name else f"{sheet}[{i}]" for i, name in enumerate(table.names)]
     return Contents([table for _, table in tables], notes)
 
 
@@ -46,11 +44,10 @@ def sheet_texts(path: Path) -> dict[str, str]:
     texts = {}
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
-            if rows := workbook.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := sheet.to_python(skip_empty_area=False):
                 text = io.StringIO()
-                csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-                    map(_text, row) for row in rows
-                )
+                csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_text, row) for row in rows)
                 texts[name] = text.getvalue()
     return texts
 

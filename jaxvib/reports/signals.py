@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from jaxvib.data.recording import Recording, Signal
+from jaxvib.data.samples import OVERLOAD
 from jaxvib.dsp.spectra import amplitude_spectrum, envelope_spectrum, most_impulsive_band
 from jaxvib.errors import InputError
 
@@ -38,9 +39,7 @@ def plot_signals(recordings: Sequence[Recording], path: Path) -> None:
         try:
             figure.savefig(path, dpi=110)
         except (OSError, ValueError) as error:
-            raise InputError(
-                f"{path}: cannot be written ({error}); name a .png in a folder that exists"
-            ) from error
+            raise InputError(f"{path}: cannot be written ({error}); name a .png in a folder that exists") from error
 
 
 def _draw_row(recording: Recording, waveform: Axes, spectrum: Axes, envelope: Axes) -> None:
@@ -51,15 +50,13 @@ def _draw_row(recording: Recording, waveform: Axes, spectrum: Axes, envelope: Ax
     waveform.margins(x=0)
     spectrum.set(title="Spectrum", xlabel="frequency (Hz)", ylabel=f"{amplitude}, dB", xlim=(0, rate / 2))
     envelope.set(title="Envelope spectrum", xlabel="frequency (Hz)", ylabel=amplitude)
-    finite = np.isfinite(signal.samples)
+    finite = np.abs(signal.samples) < OVERLOAD
     if finite.sum() < 64 or not np.ptp(signal.samples[finite]):
         return
     samples = np.where(finite, signal.samples - signal.samples[finite].mean(), 0)
 
     frequencies, amplitudes = amplitude_spectrum(samples, sample_rate=rate, resolution=rate / 4096)
-    spectrum.plot(
-        frequencies, 20 * np.log10(np.maximum(amplitudes, 1e-7 * amplitudes.max())), color=_INK, lw=0.6
-    )
+    spectrum.plot(frequencies, 20 * np.log10(np.maximum(amplitudes, 1e-7 * amplitudes.max())), color=_INK, lw=0.6)
     band = most_impulsive_band(samples, sample_rate=rate)
     spectrum.axvspan(*band, color="#F0E442", alpha=0.25, lw=0)
 
@@ -68,9 +65,7 @@ def _draw_row(recording: Recording, waveform: Axes, spectrum: Axes, envelope: Ax
     frequencies, amplitudes = envelope_spectrum(samples, sample_rate=rate, band=band, resolution=top / 1000)
     shown = frequencies <= top
     envelope.plot(frequencies[shown], amplitudes[shown], color=_INK, lw=0.9, zorder=3)
-    envelope.set(
-        title=f"Envelope spectrum of {band[0]:.0f} to {band[1]:.0f} Hz", xlim=(0, top), ylim=(0, None)
-    )
+    envelope.set(title=f"Envelope spectrum of {band[0]:.0f} to {band[1]:.0f} Hz", xlim=(0, top), ylim=(0, None))
     for name, frequency in lines.items():
         colour, dashes = _STYLES[name]
         for harmonic in range(1, _HARMONICS + 1):

@@ -59,9 +59,7 @@ class Inspection:
         if any(c.sample_rate is None for c in self.channels):
             flags.append(f"{self.path} {NO_RATE}")
         notes = [f"  {note}" for note in self.notes]
-        return "\n".join(
-            [f"{self.path}: read as {self.format}", *notes, "", *table, "", *(flags or ["no flags"])]
-        )
+        return "\n".join([f"{self.path}: read as {self.format}", *notes, "", *table, "", *(flags or ["no flags"])])
 
 
 def inspect(source: Any, /, *, plot: str | os.PathLike | None = None, **columns: Any) -> Inspection:
@@ -101,9 +99,7 @@ def _needed_rate(channel: Channel, entry: Entry) -> float:
 def _summarise(channel: Channel, number: int, entry: Entry, *, pulses: bool) -> ChannelSummary:
     quality = Quality()
     is_cut = entry.start or entry.stop
-    for block in (
-        span(channel, _needed_rate(channel, entry), entry.start, entry.stop) if is_cut else channel.blocks()
-    ):
+    for block in span(channel, _needed_rate(channel, entry), entry.start, entry.stop) if is_cut else channel.blocks():
         quality.add(block)
     return ChannelSummary(
         name=channel.name,
@@ -135,9 +131,7 @@ def _describe_speed(rotation: Rotation, rpm: float) -> str:
     if rotation.is_steady:
         return f"the tachometer shows a steady {rpm:.1f} rpm"
     speeds = rpm * rotation.relative_speeds
-    return (
-        f"the tachometer shows {speeds.min():.0f} to {speeds.max():.0f} rpm, resampled to {rpm:.1f} for use"
-    )
+    return f"the tachometer shows {speeds.min():.0f} to {speeds.max():.0f} rpm, resampled to {rpm:.1f} for use"
 
 
 def _figure(value: float | None, digits: int) -> str:
