@@ -1,83 +1,66 @@
 """From a signal to a verdict on its bearing."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
-from jaxvib.data.labels import HEALTHY, UNKNOWN
 from jaxvib.data.recording import Signal
-from jaxvib.diagnosis.spectra import Averager
+from jaxvib.diagnosis.combs import FAULTS
+from jaxvib.diagnosis.spectra import OrderAnalyser, carrier_bands
+from jaxvib.diagnosis.verdict import MIN_REVOLUTIONS, Envelope, Finding, judge, too_few_revolutions, too_narrow, unknown
+from jaxvib.errors import InputError
 
-FAULTS = ("inner", "outer", "ball", "cage")
+__all__ = ["FAULTS", "Envelope", "Examiner", "Finding", "examine"]
 
-
-class Envelope(NamedTuple):
-    """An envelope spectrum in dB over its noise floor, against orders of the refined speed."""
-
-    orders: np.ndarray
-    db: np.ndarray
-    band: tuple[float, float]
-
-
-@dataclass(frozen=True, eq=False)
-class Finding:
-    """`margin` is above 0 exactly for the `faults` found, and about -1 for noise."""
-
-    label: str
-    confidence: float
-    reason: str
-    faults: tuple[str, ...] = ()
-    strength_db: dict[str, float] = field(default_factory=lambda: dict.fromkeys(FAULTS, 0.0))
-    margin: dict[str, float] = field(default_factory=lambda: dict.fromkeys(FAULTS, -1.0))
-    rpm: float | None = None
-    envelope: Envelope | None = None
+# A long push is taken in pieces of this many samples, to bound the memory in use.
+PIECE = 2**20
 
 
 class Examiner:
     """Takes a signal block by block. `signal` gives the rate, speed and bearing; its samples are ignored."""
 
     def __init__(self, signal: Signal) -> None:
-        self._signal, self._count, self._averager = signal, 0, None
+        self._signal, self._count = signal, 0
+        self._analyser: OrderAnalyser | None = None
         if signal.rpm and signal.bearing:
-            bpfi = signal.bearing.bpfi
-            self._averager = Averager(signal.sample_rate, signal.rpm / 60, 4.5 * bpfi, 4 * bpfi)
+            shaft_hz, fastest = signal.rpm / 60, max(signal.bearing.bpfi, 2 * signal.bearing.bsf)
+            # A band must hold three harmonics, and the axis four, at a speed that may be off.
+            if bands := carrier_bands(signal.sample_rate, 3 * fastest * shaft_hz):
+                top_tone = max(12, 1.15 * (signal.teeth or 0) + 2)
+                self._analyser = OrderAnalyser(signal.sample_rate, shaft_hz, bands, 4.6 * fastest, top_tone)
 
     def push(self, samples: ArrayLike) -> None:
-        self._count += np.size(samples)
-        if self._averager:
-            self._averager.push(np.asarray(samples, float))
+        """A block that is refused leaves the examiner as it was."""
+        block = np.atleast_1d(np.squeeze(samples))
+        if block.ndim != 1 or block.dtype.kind not in "iuf" or not np.isfinite(block).all():
+            raise InputError(f"the block after sample {self._count:,} is not one channel of finite numbers")
+        self._count += len(block)
+        if self._analyser:
+            for first in range(0, len(block), PIECE):
+                self._analyser.push(block[first : first + PIECE])
 
     def finding(self) -> Finding:
-        rpm, bearing = self._signal.rpm, self._signal.bearing
-        if not (self._averager and rpm and bearing):
-            return Finding(UNKNOWN, 0.0, "the speed or the bearing is not given", rpm=rpm)
-        if self._count / self._signal.sample_rate * rpm / 60 < 10 or not self._averager.bands:
-            return Finding(UNKNOWN, 0.0, "too few revolutions or too little bandwidth", rpm=rpm)
-        spectra = self._averager.spectra()
-        power = spectra.envelopes + 1e-30
-        db = 10 * np.log10(power / [ndimage.median_filter(row, 129) for row in power])
-        wide = ndimage.maximum_filter1d(db, 3)
-        rates = dict(zip(FAULTS, (bearing.bpfi, bearing.bpfo, 2 * bearing.bsf, bearing.ftf), strict=True))
-        strength, best = {}, {}
-        for fault, rate in rates.items():
-            lines = rate * np.linspace(0.98, 1.02, 81)[:, None] * np.arange(1, 4)
-            heights = wide[:, np.round(lines * 128).astype(int)] * (np.abs(lines - lines.round()) > 0.03)
-            scores = heights.mean(-1).max(-1)
-            strength[fault], best[fault] = float(scores.max()), int(scores.argmax())
-        top = max(strength, key=strength.__getitem__)
-        needed = 7 + 2 / spectra.frames
-        margin = {f: (s - max(needed, 0.75 * strength[top])) / 6 for f, s in strength.items()}
-        found = tuple(fault for fault in FAULTS if margin[fault] > 0)
-        reason = f"{top} lines stand {strength[top]:.0f} dB over the noise floor" if found else "no fault lines"
-        confidence = float(1 / (1 + np.exp(-4 * abs(margin[top]))))
-        envelope = Envelope(spectra.orders, db[best[top]], spectra.bands[best[top]])
-        return Finding("+".join(found) or HEALTHY, confidence, reason, found, strength, margin, rpm, envelope)
+        """The verdict on all samples so far."""
+        signal = self._signal
+        if not (signal.rpm and signal.bearing):
+            lacking = [name for name in ("rpm", "bearing") if not getattr(signal, name)]
+            return unknown(f"no {' and no '.join(lacking)} is given", signal.rpm)
+        if not self._analyser:
+            return unknown(too_narrow(signal.sample_rate / 2, signal.rpm, signal.bearing), signal.rpm)
+        revolutions = self._count / signal.sample_rate * signal.rpm / 60
+        if revolutions < MIN_REVOLUTIONS:
+            return unknown(too_few_revolutions(revolutions, signal.rpm), signal.rpm)
+        if (spectra := self._analyser.spectra()) is None:
+            return unknown("the signal is flat", signal.rpm)
+        return judge(spectra, signal.rpm, signal.bearing, signal.teeth)
 
 
 def examine(signal: Signal) -> Finding:
+    """The verdict on a whole signal.
+
+    >>> from jaxvib.data.simulator import Rig
+    >>> examine(Rig().record("outer", seconds=2).signal).label
+    'outer'
+    """
     examiner = Examiner(signal)
     examiner.push(signal.samples)
     return examiner.finding()

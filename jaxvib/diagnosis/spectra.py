@@ -1,67 +1,122 @@
-"""A signal's plain and envelope spectra against shaft order, averaged frame by frame in flat memory."""
+"""A signal's plain and envelope spectra against shaft order.
 
-from typing import NamedTuple
+Each frame is whitened, so that neither a resonance nor a tone rules a band, and then demodulated in several
+bands, since where a defect rings is not known.
+"""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import fft, ndimage
+from scipy import fft
 
+from jaxvib.diagnosis.frames import FrameAverager
+
+# Enough to part a line at 3.05 orders from the shaft's third harmonic, and few enough for slip to blur little.
 FRAME_REVOLUTIONS = 64
 MAX_FRAME = 2**22
 # Carrier bands, as shares of the Nyquist frequency.
 BANDS = ((0.03, 0.9), (0.6, 0.9), (0.4, 0.7), (0.25, 0.5), (0.125, 0.3), (0.06, 0.15), (0.02, 0.08))
-LINES_PER_ORDER = 128
+WHITENING_ORDERS = 4  # the width over which the spectrum is levelled
+TONE_LIMIT = 2  # the highest that a whitened line may stand over the median
+DEAF = 1e-3  # of the spectrum's highest level: below this, a filter has removed the signal
+TAPER = 0.05  # of a frame, at each end
+TINY = np.float32(1e-12)
+
+Band = tuple[float, float]
 
 
 class Spectra(NamedTuple):
-    """Mean powers at `orders` of the stated speed. `envelopes` has a row for each of `bands` (Hz)."""
+    """Powers at every half cycle a frame. A frame lasts `revolutions`, and all are worth `frames` in number.
 
-    orders: np.ndarray
+    `envelopes` has a row for each of `bands` (Hz), in which a modulation of depth m shows as m squared.
+    `kurtosis` is each band's excess over that of noise. The signal has content up to `bandwidth` Hz.
+    """
+
     plain: np.ndarray
     envelopes: np.ndarray
-    bands: tuple[tuple[float, float], ...]
+    bands: list[Band]
+    kurtosis: np.ndarray
+    bandwidth: float
     revolutions: float
     frames: float
 
 
-class Averager:
-    def __init__(self, sample_rate: float, shaft_hz: float, top_order: float, least_width: float) -> None:
-        self._rate, self._shaft = sample_rate, shaft_hz
-        self._frame = fft.next_fast_len(min(round(FRAME_REVOLUTIONS * sample_rate / shaft_hz), MAX_FRAME), True)
-        edges = np.array(BANDS) * sample_rate / 2
-        self.bands = tuple((low, high) for low, high in edges.tolist() if high - low >= least_width * shaft_hz)
-        self._orders = np.arange(round(top_order * LINES_PER_ORDER)) / LINES_PER_ORDER
-        self._total, self._frames, self._held = 0.0, 0, np.empty(0)
+def carrier_bands(sample_rate: float, least_width: float) -> list[Band]:
+    """The bands that are at least `least_width` Hz wide."""
+    bands = [(low * sample_rate / 2, high * sample_rate / 2) for low, high in BANDS]
+    return [(low, high) for low, high in bands if high - low >= least_width]
+
+
+class OrderAnalyser:
+    """Takes samples block by block. The envelope spectra reach `top_order`, and the plain one `top_tone`."""
+
+    def __init__(
+        self, sample_rate: float, shaft_hz: float, bands: list[Band], top_order: float, top_tone: float
+    ) -> None:
+        self._rate, self._shaft_hz, self._bands = sample_rate, shaft_hz, bands
+        self._top_order, self._top_tone = top_order, top_tone
+        length = min(round(FRAME_REVOLUTIONS * sample_rate / shaft_hz), MAX_FRAME)
+        self._frames = FrameAverager(fft.next_fast_len(length, real=True), self._measure)
 
     def push(self, samples: np.ndarray) -> None:
-        held = np.concatenate([self._held, samples])
-        while len(held) >= self._frame:
-            self._total, self._frames = self._total + self._powers(held[: self._frame]), self._frames + 1
-            held = held[self._frame // 2 :]
-        self._held = held
+        self._frames.push(samples)
 
-    def spectra(self) -> Spectra:
-        mean = self._total / self._frames if self._frames else self._powers(self._held)
-        length = self._frame if self._frames else len(self._held)
-        mean = np.asarray(mean)
-        return Spectra(
-            self._orders, mean[0], mean[1:], self.bands, length * self._shaft / self._rate, max(self._frames, 1)
-        )
+    def spectra(self) -> Spectra | None:
+        """None if the samples never varied."""
+        if (average := self._frames.average()) is None:
+            return None
+        plain, envelopes, kurtosis, bandwidth = average.means
+        revolutions = average.length / self._rate * self._shaft_hz
+        return Spectra(plain, envelopes, self._bands, kurtosis, float(bandwidth), revolutions, average.frames)
 
-    def _powers(self, frame: np.ndarray) -> np.ndarray:
-        frame = frame - frame.mean()
-        frame = (frame / (frame.std() or 1)).astype(np.float32)
+    def _measure(self, frame: np.ndarray) -> tuple[Any, ...]:
         seconds = len(frame) / self._rate
-        lines = fft.rfft(frame)
-        size = np.abs(lines)
-        white = lines / (np.maximum(size / 2, ndimage.uniform_filter1d(size, 257)) + 1e-9)
-        outlines = [
-            np.abs(fft.ifft(part, fft.next_fast_len(len(part))))
-            for part in (white[round(low * seconds) : round(high * seconds)] for low, high in self.bands)
-        ]
-        rows = []
-        for wave in [frame, *outlines]:
-            padded = fft.next_fast_len(2 * len(wave), True)
-            power = np.abs(fft.rfft((wave - wave.mean()) * np.hanning(len(wave)), padded)) ** 2
-            axis = np.arange(len(power)) * len(wave) / padded / seconds / self._shaft
-            rows.append(np.interp(self._orders, axis, power, right=np.median(power)))
-        return np.array(rows)
+        revolutions = seconds * self._shaft_hz
+        lines = fft.rfft((frame / np.abs(frame).max()).astype(np.float32) * _taper(len(frame)))
+        white, heard = _whitened(lines, round(WHITENING_ORDERS * revolutions))
+        plain = _power(lines[: round(self._top_tone * revolutions)] / len(frame))
+        reach = round(self._top_order * revolutions)
+        bands = (white[round(low * seconds) : round(high * seconds)] for low, high in self._bands)
+        envelopes, kurtosis = zip(*(_demodulated(band, reach) for band in bands), strict=True)
+        return plain, envelopes, kurtosis, heard / seconds
+
+
+def _demodulated(band: np.ndarray, reach: int) -> tuple[np.ndarray, float]:
+    """The envelope spectrum and the excess kurtosis of a band of spectral lines."""
+    # With this many samples, little in the envelope folds back to within reach.
+    envelope = np.abs(fft.ifft(band, fft.next_fast_len(max(len(band), reach) + reach, real=True)))
+    window = _hann(len(envelope))
+    envelope /= envelope @ window + TINY
+    energy = envelope * envelope
+    kurtosis = (energy * energy) @ window / (energy @ window + TINY) ** 2 - 2
+    return _power(fft.rfft(envelope - 1)[:reach] / len(envelope)), kurtosis
+
+
+def _whitened(lines: np.ndarray, width: int) -> tuple[np.ndarray, int]:
+    """The lines over their median in each `width` of them, with tones cut down; and how many hold signal."""
+    sizes = np.abs(lines)
+    groups = sizes[: len(sizes) // width * width].reshape(-1, width)
+    levels = np.partition(groups, width // 2)[:, width // 2]
+    floor = np.interp(np.arange(len(sizes)), (np.arange(len(levels)) + 0.5) * width, levels).astype(np.float32)
+    heard = width * (1 + np.flatnonzero(levels >= DEAF * levels.max())[-1])
+    return lines / (np.maximum(floor, sizes / TONE_LIMIT) + TINY), int(heard)
+
+
+def _power(lines: np.ndarray) -> np.ndarray:
+    """From a frame's lowest Fourier coefficients, squared amplitudes under Hann's window at every half line."""
+    wave = fft.irfft(lines, 2 * fft.next_fast_len(len(lines) + 1, real=True), norm="forward")
+    return np.abs(2 * fft.rfft(wave * _hann(len(wave)), 2 * len(wave))[: 2 * len(lines)]) ** 2
+
+
+@lru_cache(maxsize=len(BANDS) + 2)
+def _hann(length: int) -> np.ndarray:
+    """Hann's window, with a sum of 1."""
+    window = np.hanning(length)
+    return (window / window.sum()).astype(np.float32)
+
+
+@lru_cache(maxsize=1)
+def _taper(length: int) -> np.ndarray:
+    from_end = 0.5 - np.abs(np.linspace(-0.5, 0.5, length))
+    return (np.sin(np.pi / 2 * np.minimum(from_end / TAPER, 1)) ** 2).astype(np.float32)
