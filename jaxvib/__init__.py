@@ -5,6 +5,7 @@ from typing import Any
 
 _HOMES = {
     "adapt": "workflows.adapt",
+    "diagnose": "workflows.diagnose",
     "inspect": "workflows.inspect",
     "predict": "workflows.predict",
     "study": "workflows.study",

@@ -1,6 +1,7 @@
 """Picks the command, and turns a user's mistake into one line and exit status 2."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -8,12 +9,12 @@ from typing import NoReturn
 
 import platformdirs
 
-from jaxvib.cli import adapt, inspect, predict, study, train
+from jaxvib.cli import adapt, diagnose, inspect, predict, study, train
 from jaxvib.cli.columns import add_column_flags
 from jaxvib.errors import InputError
 
 CONFIG_COMMANDS = {"train": train, "study": study}
-FILE_COMMANDS = {"inspect": inspect, "adapt": adapt, "predict": predict}
+FILE_COMMANDS = {"inspect": inspect, "adapt": adapt, "predict": predict, "diagnose": diagnose}
 MAX_CPU_DEVICES = 8
 
 
@@ -23,9 +24,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> Parser:
-    parser = Parser(
-        prog="jaxvib", description="Vibration fault diagnosis across sensors, loads and machines."
-    )
+    parser = Parser(prog="jaxvib", description="Vibration fault diagnosis across sensors, loads and machines.")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in (FILE_COMMANDS | CONFIG_COMMANDS).items():
         summary = (module.__doc__ or "").splitlines()[0]
@@ -39,9 +38,7 @@ def build_parser() -> Parser:
 
 def configure_jax() -> None:
     """For the command line alone, and only where the user has not chosen: the library leaves JAX as it is."""
-    os.environ.setdefault(
-        "JAX_COMPILATION_CACHE_DIR", str(platformdirs.user_cache_path("jaxvib") / "compiled")
-    )
+    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(platformdirs.user_cache_path("jaxvib") / "compiled"))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.2")
     if "host_platform_device_count" not in os.environ.get("XLA_FLAGS", ""):
         # One device a core trains faster than one device with many threads.
@@ -50,13 +47,15 @@ def configure_jax() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0].startswith("-") and words[0] not in ("-h", "--help"):
         words.insert(0, "train")
     try:
         parser = build_parser()
         args, rest = parser.parse_known_args(words)
-        if rest and args.command not in CONFIG_COMMANDS:
+        if rest and args.command not in (*CONFIG_COMMANDS, "adapt"):
             parser.error(f"unrecognised arguments: {' '.join(rest)}")
         args.overrides = rest
         configure_jax()

@@ -64,11 +64,9 @@ class Classes:
         for label in labels:
             spellings.setdefault(faults(label), []).append(label.strip())
         if frozenset([UNKNOWN]) in spellings:
-            raise InputError(
-                f"the source has the label {UNKNOWN!r}, which means no answer: rename or remove it"
-            )
+            raise InputError(f"the source has the label {UNKNOWN!r}, which means no answer: rename or remove it")
         groups = (spellings[key] for key in sorted(spellings, key=lambda key: (len(key), sorted(key))))
-        return cls(tuple(max(sorted(set(group), reverse=True), key=group.count) for group in groups))
+        return cls(tuple(max(sorted(set(group)), key=group.count) for group in groups))
 
     def index(self, label: str) -> int:
         return [faults(name) for name in self.names].index(faults(label))

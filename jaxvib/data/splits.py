@@ -9,6 +9,7 @@ import numpy as np
 
 from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording
+from jaxvib.data.windows import Windowing
 from jaxvib.errors import InputError, choose
 
 
@@ -29,11 +30,11 @@ def split(
     by: str,
     folds: int,
     fold: int,
-    shortest: float,
+    windowing: Windowing,
     classes: int,
     labelled: bool,
 ) -> Split:
-    """Hold out part number `fold` of `folds`. No piece is under `shortest` seconds.
+    """Hold out part number `fold` of `folds`. Every piece holds a window.
 
     `by` is "time" (a span of each recording), "asset" (whole specimens), "recording" (whole recordings)
     or "auto": by asset if there are two for each class, else in time if the recordings are long enough.
@@ -44,7 +45,7 @@ def split(
     ordered = sorted(recordings, key=digest)
     attempts = {
         "asset": lambda: _by_group(ordered, [r.asset for r in ordered], folds, fold, classes, labelled),
-        "time": lambda: _in_time(ordered, folds, fold, shortest),
+        "time": lambda: _in_time(ordered, folds, fold, windowing),
         "recording": lambda: _by_group(ordered, list(map(digest, ordered)), folds, fold, classes, labelled),
     }
     ways = choose("split.by", by, {"auto": list(attempts)} | {way: [way] for way in attempts})
@@ -53,26 +54,28 @@ def split(
             return Split(way, *sides)
     needs = {
         "asset": "an asset on every row and two assets a class",
-        "time": f"recordings of at least {folds * shortest:.3g} s",
+        "time": f"recordings of {folds} windows ({folds * windowing.seconds:.3g} s)",
         "recording": "two recordings a class",
     }
     side = "source" if labelled else "target"
-    raise InputError(
-        f"the {side} is too small to hold a part out: give {', or '.join(needs[way] for way in ways)}"
-    )
+    raise InputError(f"the {side} is too small to hold a part out: give {', or '.join(needs[way] for way in ways)}")
 
 
 Sides = tuple[list[Recording], list[Recording]]
 
 
-def _in_time(recordings: list[Recording], folds: int, fold: int, shortest: float) -> Sides | None:
+def _in_time(recordings: list[Recording], folds: int, fold: int, windowing: Windowing) -> Sides | None:
+    """Up to half the recordings may be too short to part. They serve training alone."""
     train, test = [], []
     for recording in recordings:
-        count = len(recording.signal.samples)
+        signal, count = recording.signal, len(recording.signal.samples)
+        if count // folds / signal.sample_rate < windowing.at(signal).seconds:
+            train.append(recording)
+            continue
         first, stop = count * fold // folds, count * (fold + 1) // folds
         test.append(recording.span(first, stop))
         train += [recording.span(*ends) for ends in ((0, first), (stop, count)) if ends[0] < ends[1]]
-    return (train, test) if all(piece.signal.seconds >= shortest for piece in train + test) else None
+    return (train, test) if 2 * len(test) >= len(recordings) else None
 
 
 def _by_group(
@@ -92,9 +95,7 @@ def _by_group(
     strata = defaultdict(list)
     for group, labels in held.items():
         strata[frozenset(labels)].append(group)
-    tested = {
-        group for alike in strata.values() for group in alike[fold % len(alike) :: folds] if len(alike) > 1
-    }
+    tested = {group for alike in strata.values() for group in alike[fold % len(alike) :: folds] if len(alike) > 1}
     if set().union(*(held[group] for group in tested)) != set().union(*held.values()):
         return None
     pairs = list(zip(recordings, groups, strict=True))

@@ -8,7 +8,7 @@ from typing import Any
 from jaxvib.data.labels import Classes
 from jaxvib.data.recording import Recording
 from jaxvib.data.splits import Split, digest, split
-from jaxvib.data.windows import Windowing
+from jaxvib.data.windows import Windowing, choose_windowing
 from jaxvib.errors import InputError
 
 
@@ -28,32 +28,26 @@ def make_task(
     windows: Mapping[str, Any],
     splitting: Mapping[str, Any],
 ) -> Task:
-    """`windows` and `splitting` are a config's sections. With no rate set, the lowest recording's is used."""
+    """`windows` and `splitting` are a config's sections."""
     if not source or not target:
         raise InputError(f"the {'target' if source else 'source'} has no recordings")
     everything = [*source, *target]
-    rate = windows["sample_rate"] or min(recording.signal.sample_rate for recording in everything)
-    windowing = Windowing(float(rate), windows["length"], windows["standardize"])
+    windowing = choose_windowing(windows, [r.signal for r in everything], max(splitting["folds"], 1))
     problems = [f"{r.path}: the source needs a label for it" for r in source if not r.label]
     problems += [
         f"{r.path}: {problem}"
         for r in everything
-        if (problem := windowing.problem(r.signal.sample_rate, r.signal.seconds))
+        if (problem := windowing.at(r.signal).problem(r.signal.sample_rate, r.signal.seconds))
     ]
     classes = Classes.of(r.label for r in source if r.label)
     if len(classes.names) == 1:
-        problems.append(
-            f"the source has only the class {classes.names[0]!r}: give recordings of at least two"
-        )
+        problems.append(f"the source has only the class {classes.names[0]!r}: give recordings of at least two")
     if problems:
         raise InputError("; ".join(problems))
 
-    options = {**splitting, "shortest": windowing.seconds, "classes": len(classes.names)}
+    options = {**splitting, "windowing": windowing, "classes": len(classes.names)}
     described = (
-        sorted(
-            str((digest(r), r.label, r.asset, r.signal.sample_rate, r.signal.rpm, r.signal.bearing))
-            for r in side
-        )
+        sorted(str((digest(r), r.label, r.asset, r.signal.sample_rate, r.signal.rpm, r.signal.bearing)) for r in side)
         for side in (source, target)
     )
     return Task(

@@ -1,9 +1,9 @@
 """Signals to windows: in order for scoring, and at random, on the device, for training."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -18,15 +18,31 @@ from jaxvib.errors import InputError
 MAX_POOL_SAMPLES = 2**31 - 1
 # A recording a little slower than the model still fills the band that resampling keeps.
 LOWEST_RATE_SHARE = 0.95
+# Where no speed is known, windows and order axes are laid out as if for this one.
+USUAL_RPM = 1800.0
+FEWEST_REVOLUTIONS = 4
 
 
 @dataclass(frozen=True)
 class Windowing:
-    """What a model takes: `length` samples at `sample_rate`, centred and, if `standardize`, of unit variance."""
+    """What a model takes: `length` samples at `sample_rate`, centred and, if `standardize`, of unit variance.
+
+    With `rpm`, the length holds at that speed, and a window spans the same revolutions at any other.
+    """
 
     sample_rate: float
     length: int
     standardize: bool = True
+    rpm: float | None = None
+
+    def at(self, signal: Signal) -> "Windowing":
+        if not (self.rpm and signal.rpm):
+            return self
+        return replace(self, length=max(round(self.length * self.rpm / signal.rpm), 2), rpm=signal.rpm)
+
+    @property
+    def samples_per_turn(self) -> float:
+        return self.sample_rate * 60 / (self.rpm or USUAL_RPM)
 
     @property
     def seconds(self) -> float:
@@ -48,9 +64,7 @@ class Windowing:
 
     def cut(self, samples: np.ndarray) -> np.ndarray:
         """The whole windows in resampled `samples`, back to back."""
-        return (
-            samples[: len(samples) // self.length * self.length].reshape(-1, self.length).astype(np.float32)
-        )
+        return samples[: len(samples) // self.length * self.length].reshape(-1, self.length).astype(np.float32)
 
     def normalize(self, windows: Float[Array, "n t"]) -> Float[Array, "n t"]:
         windows = windows - windows.mean(axis=-1, keepdims=True)
@@ -58,6 +72,22 @@ class Windowing:
             return windows
         deviation = windows.std(axis=-1, keepdims=True)
         return windows / jnp.where(deviation > 0, deviation, 1)
+
+
+def choose_windowing(windows: Mapping[str, Any], signals: Sequence[Signal], folds: int) -> Windowing:
+    """The windows that a config's section asks for: a `length` in samples, or at most some `revolutions`.
+
+    With no rate set, the lowest signal's is used, up to `highest_rate`. Revolutions shrink until the shortest
+    signal holds a window, and a typical one holds a window in each of the `folds`.
+    """
+    rate = float(windows["sample_rate"] or min(windows["highest_rate"], *(signal.sample_rate for signal in signals)))
+    if "length" in windows:
+        return Windowing(rate, windows["length"], windows["standardize"])
+    rpm = float(np.median([signal.rpm for signal in signals if signal.rpm] or USUAL_RPM))
+    turns = np.array([signal.seconds * (signal.rpm or rpm) / 60 for signal in signals]) * 0.995
+    limits = [windows["revolutions"], turns.min(), np.median(turns) / folds]
+    revolutions = min([limit for limit in limits if limit >= FEWEST_REVOLUTIONS] or [FEWEST_REVOLUTIONS])
+    return Windowing(rate, int(revolutions * rate * 60 / rpm), rpm=rpm)
 
 
 class Pool(NamedTuple):
@@ -70,9 +100,7 @@ class Pool(NamedTuple):
     @classmethod
     def of(cls, signals: Sequence[Signal], windowing: Windowing) -> "Pool":
         if sum(signal.seconds for signal in signals) * windowing.sample_rate > MAX_POOL_SAMPLES:
-            raise InputError(
-                f"a domain has over {MAX_POOL_SAMPLES:,} samples: shorten it with start and stop"
-            )
+            raise InputError(f"a domain has over {MAX_POOL_SAMPLES:,} samples: shorten it with start and stop")
         pieces = [windowing.resampled(signal).astype(np.float32) for signal in signals]
         lengths = np.array([len(piece) for piece in pieces], np.int32)
         arrays = np.concatenate(pieces), np.cumsum(lengths) - lengths, lengths - windowing.length + 1
@@ -82,9 +110,7 @@ class Pool(NamedTuple):
         """For `count` random windows, the signal and the start. A long signal is no likelier than a short one."""
         signal_key, position_key = jax.random.split(key)
         signal = jax.random.randint(signal_key, (count,), 0, len(self.starts))
-        return signal, self.starts[signal] + jax.random.randint(
-            position_key, (count,), 0, self.positions[signal]
-        )
+        return signal, self.starts[signal] + jax.random.randint(position_key, (count,), 0, self.positions[signal])
 
     def windows(self, starts: Int[Array, " n"], length: int) -> Float[Array, "n t"]:
         return jax.vmap(lambda start: jax.lax.dynamic_slice_in_dim(self.samples, start, length))(starts)

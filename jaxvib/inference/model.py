@@ -40,33 +40,31 @@ class Model:
         """
         windows: list[Prediction] = []
         inputs = gather_inputs(recordings, manifest=manifest, **columns)
-        verdicts = self.judge(
-            inputs, lambda _, rows: windows.extend(rows * per_window), keep_going=keep_going
-        )
+        verdicts = self.judge(inputs, lambda _, rows: windows.extend(rows * per_window), keep_going=keep_going)
         return windows if per_window else verdicts
 
     def judge(
         self,
         inputs: Sequence[Input],
-        on_windows: Callable[[int, list[Prediction]], object] = lambda *_: None,
+        on_windows: Callable[[int, list[Prediction]], object] | None = None,
         *,
         keep_going: bool = False,
     ) -> list[Prediction]:
         """Each input's verdict. Its number and its windows go to `on_windows` as they come, and are not kept."""
-        verdicts, faults = [], []
+        verdicts, faults, emit = [], [], on_windows or (lambda *_: None)
         for number, item in enumerate(inputs):
             try:
                 recording, blocks = open_input(item)
-                stream = Stream(self.scorer, recording)
+                stream = Stream(self.scorer, recording, per_window=on_windows is not None)
                 for block in blocks:
-                    on_windows(number, stream.push(block))
-                on_windows(number, stream.close())
+                    emit(number, stream.push(block))
+                emit(number, stream.close())
                 verdicts.append(stream.verdict())
             except InputError as error:
                 faults.append(str(error))
                 channel = "" if item.channel is None else str(item.channel)
                 verdicts.append(Prediction(item.name, channel, UNKNOWN, 0.0, str(error)))
-                on_windows(number, verdicts[-1:])
+                emit(number, verdicts[-1:])
         if faults and not keep_going:
             raise InputError("; ".join(faults))
         return verdicts

@@ -33,19 +33,17 @@ def _forward(network: Network, windowing: Windowing, variables: Any, windows: Ar
     if outputs.part_logits is None:
         return seen, outputs.features
     held = network.classes.membership(network.classes.unseen).T
-    unseen = jnp.exp(
-        outputs.part_logits @ held - jax.nn.softplus(outputs.part_logits).sum(axis=1, keepdims=True)
-    )
+    unseen = jnp.exp(outputs.part_logits @ held - jax.nn.softplus(outputs.part_logits).sum(axis=1, keepdims=True))
     return jnp.concatenate([seen * (1 - unseen.sum(axis=1, keepdims=True)), unseen], axis=1), outputs.features
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkScorer:
-    """`settings` is a config's `network` section. A window's evidence is its probability for each label."""
+    """`settings` is a config's `network` section."""
 
     kind: ClassVar[str] = "network"
     classes: Classes
-    windows: Windowing
+    windowing: Windowing
     settings: Mapping[str, Any]
     variables: Mapping[str, Any]
 
@@ -61,26 +59,19 @@ class NetworkScorer:
     def _on_device(self) -> Any:
         return jax.device_put(self.variables)
 
-    def windowing(self, signal: Signal) -> Windowing:
-        return self.windows
+    def judge(self, signal: Signal) -> "NetworkJudge":
+        return NetworkJudge(self)
 
-    def evidence(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
+    def probabilities(self, windows: np.ndarray) -> np.ndarray:
         return self._run(windows, output=0)
 
     def features(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
         return self._run(windows, output=1)
 
-    def verdict(self, total: np.ndarray, windows: int, signal: Signal) -> Verdict:
-        best = int(total.argmax())
-        reason = "the likeliest label" + (f" over {windows} windows" if windows > 1 else "")
-        if best >= len(self.classes.names):
-            reason += ", named from its parts: training never showed it"
-        return Verdict(self.labels[best], float(total[best] / windows), reason)
-
     def export(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         settings = {
             "classes": self.classes.names,
-            "windows": asdict(self.windows),
+            "windows": asdict(self.windowing),
             "network": dict(self.settings),
         }
         return settings, traverse_util.flatten_dict(dict(self.variables), sep=".")
@@ -97,5 +88,29 @@ class NetworkScorer:
 
     def _run(self, windows: np.ndarray, output: int) -> np.ndarray:
         batches = np.pad(windows, ((0, -len(windows) % BATCH), (0, 0))).reshape(-1, BATCH, windows.shape[1])
-        results = [_forward(self.network, self.windows, self._on_device, batch)[output] for batch in batches]
+        results = [_forward(self.network, self.windowing, self._on_device, batch)[output] for batch in batches]
         return np.concatenate(results)[: len(windows)]
+
+
+class NetworkJudge:
+    """A recording's verdict is the label with the highest probability, summed over its windows."""
+
+    def __init__(self, scorer: NetworkScorer) -> None:
+        self._scorer, self._total, self._windows = scorer, np.zeros(len(scorer.labels)), 0
+
+    def hear(self, samples: np.ndarray) -> None:
+        """A network looks at windows alone."""
+
+    def score(self, windows: np.ndarray, *, each: bool) -> list[Verdict]:
+        probabilities = self._scorer.probabilities(windows)
+        self._total, self._windows = self._total + probabilities.sum(axis=0, dtype=float), self._windows + len(windows)
+        return [self._likeliest(row, "the likeliest label") for row in probabilities] if each else []
+
+    def verdict(self) -> Verdict:
+        return self._likeliest(self._total / self._windows, f"the likeliest label over {self._windows} windows")
+
+    def _likeliest(self, probabilities: np.ndarray, reason: str) -> Verdict:
+        best = int(probabilities.argmax())
+        if best >= len(self._scorer.classes.names):
+            reason += "; the source showed only the parts of this compound"
+        return Verdict(self._scorer.labels[best], float(probabilities[best]), reason)

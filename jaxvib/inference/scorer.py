@@ -7,30 +7,42 @@ import numpy as np
 from jaxvib.data.labels import Classes
 from jaxvib.data.recording import Signal
 from jaxvib.data.windows import Windowing
+from jaxvib.diagnosis.finding import Finding
 
 
 class Verdict(NamedTuple):
+    """`evidence` is what the envelope spectrum showed, for a model that looks at it."""
+
     label: str
     confidence: float
     reason: str
+    evidence: Finding | None = None
+
+
+class Judge(Protocol):
+    """Follows one recording. Each window is scored alone, and the recording on all of them together."""
+
+    def hear(self, samples: np.ndarray) -> None:
+        """Take the next samples as they were recorded."""
+
+    def score(self, windows: np.ndarray, *, each: bool) -> list[Verdict]:
+        """Take the next windows. Their own verdicts are needed only if `each`."""
+
+    def verdict(self) -> Verdict: ...
 
 
 class Scorer(Protocol):
-    """Scores each window alone, as a row of evidence. Rows add up: a recording is judged on their sum.
-
-    `signal` is there for its rate, speed and geometry. Its samples may be absent.
-    """
+    """`signal` is there for its rate, speed and geometry. Its samples may be absent."""
 
     kind: ClassVar[str]
 
     @property
     def classes(self) -> Classes: ...
 
-    def windowing(self, signal: Signal) -> Windowing: ...
+    @property
+    def windowing(self) -> Windowing: ...
 
-    def evidence(self, windows: np.ndarray, signal: Signal) -> np.ndarray: ...
-
-    def verdict(self, total: np.ndarray, windows: int, signal: Signal) -> Verdict: ...
+    def judge(self, signal: Signal) -> Judge: ...
 
     def features(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
         """A vector for each window, for plots."""

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from jaxvib.errors import InputError
+from jaxvib.inference.anchored_scorer import AnchoredScorer
 from jaxvib.inference.network_scorer import NetworkScorer
 from jaxvib.inference.scorer import Scorer
 
 FORMAT_VERSION = 1
-SCORERS: dict[str, type[Scorer]] = {scorer.kind: scorer for scorer in (NetworkScorer,)}
+SCORERS: dict[str, type[Scorer]] = {scorer.kind: scorer for scorer in (NetworkScorer, AnchoredScorer)}
 
 
 def _checksum(description: dict[str, Any], arrays: bytes) -> str:
@@ -63,6 +64,4 @@ def read(folder: Path) -> tuple[Scorer, dict[str, Any]]:
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{folder}: the model is damaged ({error}); copy it again, or train it again"
-        ) from error
+        raise InputError(f"{folder}: the model is damaged ({error}); copy it again, or train it again") from error

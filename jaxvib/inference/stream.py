@@ -1,12 +1,13 @@
 """Judging a signal as it arrives. Files and arrays take this same path."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from jaxvib.data.labels import UNKNOWN
 from jaxvib.data.recording import Recording
+from jaxvib.diagnosis.finding import Finding
 from jaxvib.dsp.resampling import Resampler
 from jaxvib.errors import InputError
 from jaxvib.inference.scorer import Scorer, Verdict
@@ -16,7 +17,8 @@ PIECE = 2**19
 FLAT = Verdict(UNKNOWN, 0.0, "the signal is flat")
 
 
-class Prediction(NamedTuple):
+@dataclass(frozen=True)
+class Prediction:
     """The answer for a recording or for one of its windows. `start` and `stop` are seconds into the file."""
 
     path: str
@@ -26,26 +28,23 @@ class Prediction(NamedTuple):
     reason: str
     start: float = 0.0
     stop: float = 0.0
+    evidence: Finding | None = field(default=None, compare=False, repr=False)
 
 
 class Stream:
     """Push samples in blocks of any size, and get a prediction for each window that they complete."""
 
-    def __init__(self, scorer: Scorer, recording: Recording) -> None:
-        self._scorer, self._recording, self._signal = scorer, recording, recording.signal
-        try:
-            self._windowing = scorer.windowing(self._signal)
-        except InputError as error:
-            raise InputError(f"{recording.path}: {error}") from error
+    def __init__(self, scorer: Scorer, recording: Recording, *, per_window: bool = True) -> None:
+        self._recording, self._signal, self._per_window = recording, recording.signal, per_window
+        self._judge, self._windowing = scorer.judge(self._signal), scorer.windowing.at(self._signal)
         self._refuse(self._windowing.problem(self._signal.sample_rate))
         self._resampler = Resampler(self._signal.sample_rate, self._windowing.sample_rate)
         self._raw, self._pending = (
             np.empty(0),
             np.empty(0),
         )  # Samples not yet judged, before and after resampling.
-        self._received = self._windows = self._scored = 0
-        self._total: np.ndarray | float = 0.0
-        self._closed = False
+        self._received = self._windows = 0
+        self._closed = self._scored = False
 
     def push(self, samples: ArrayLike) -> list[Prediction]:
         """A block that is refused leaves the stream as it was."""
@@ -53,9 +52,7 @@ class Stream:
         self._refuse("the stream is closed: open a new one" if self._closed else None)
         if block.ndim != 1 or block.dtype.kind not in "iuf" or not np.isfinite(block).all():
             self._refuse(f"the block after sample {self._received:,} is not one channel of finite numbers")
-        return [
-            row for first in range(0, len(block), PIECE) for row in self._take(block[first : first + PIECE])
-        ]
+        return [row for first in range(0, len(block), PIECE) for row in self._take(block[first : first + PIECE])]
 
     def close(self) -> list[Prediction]:
         """The windows that the resampler still held. A remainder shorter than a window is not scored."""
@@ -66,18 +63,13 @@ class Stream:
         """The answer for all the windows so far."""
         seconds = self._received / self._signal.sample_rate
         if not self._windows:
-            self._refuse(
-                self._windowing.problem(self._signal.sample_rate, seconds) or "no window is complete yet"
-            )
-        verdict = (
-            self._scorer.verdict(np.asarray(self._total), self._scored, self._signal)
-            if self._scored
-            else FLAT
-        )
+            self._refuse(self._windowing.problem(self._signal.sample_rate, seconds) or "no window is complete yet")
+        verdict = self._judge.verdict() if self._scored else FLAT
         return self._prediction(verdict, 0.0, seconds)
 
     def _take(self, block: np.ndarray) -> list[Prediction]:
         self._received += len(block)
+        self._judge.hear(block)
         self._raw = np.concatenate([self._raw, block])
         self._pending = np.concatenate([self._pending, self._resampler.push(block, last=self._closed)])
         windows = self._windowing.cut(self._pending)
@@ -88,20 +80,17 @@ class Stream:
         *spans, self._raw = np.split(self._raw, edges[1:] - edges[0])
         self._pending, self._windows = self._pending[windows.size :], self._windows + len(windows)
 
-        rows = []
-        for i, evidence in enumerate(self._scorer.evidence(windows, self._signal).astype(np.float64)):
-            verdict = FLAT
-            if np.ptp(spans[i]):
-                verdict = self._scorer.verdict(evidence, 1, self._signal)
-                self._total, self._scored = self._total + evidence, self._scored + 1
-            rows.append(self._prediction(verdict, times[i], times[i + 1]))
-        return rows
+        live = np.array([np.any(span != span[:1]) for span in spans])
+        self._scored |= bool(live.any())
+        verdicts = iter(self._judge.score(windows[live], each=self._per_window) if live.any() else ())
+        if not self._per_window:
+            return []
+        return [self._prediction(next(verdicts) if on else FLAT, *times[i : i + 2]) for i, on in enumerate(live)]
 
     def _prediction(self, verdict: Verdict, start: float, stop: float) -> Prediction:
         origin = self._recording
-        return Prediction(
-            origin.path, origin.channel, *verdict, float(origin.start + start), float(origin.start + stop)
-        )
+        times = {"start": float(origin.start + start), "stop": float(origin.start + stop)}
+        return Prediction(origin.path, origin.channel, **verdict._asdict(), **times)
 
     def _refuse(self, problem: str | None) -> None:
         if problem:

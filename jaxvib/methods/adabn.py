@@ -1,5 +1,7 @@
 """AdaBN (Li et al., 2018): learn on the source, and normalise with the target's statistics."""
 
+from typing import ClassVar
+
 import jax
 
 from jaxvib.methods.base import Batch, Terms
@@ -8,6 +10,8 @@ from jaxvib.methods.source_only import SourceOnly
 
 class AdaBn(SourceOnly):
     """On a backbone without batch normalisation, this is source-only training."""
+
+    takes_anchors: ClassVar[bool] = False
 
     def __call__(self, batch: Batch) -> Terms:
         if self.is_initializing():

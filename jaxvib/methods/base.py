@@ -5,7 +5,7 @@ numbers among them may be traced. Called on one device's share of a batch, it re
 global batch's objective, with their total as `loss`.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -20,12 +20,16 @@ Terms = dict[str, Array]
 
 
 class Batch(NamedTuple):
-    """This device's windows, the labels of all devices' source windows, and the share of training done."""
+    """This device's windows, the labels of all devices' source windows, and the share of training done.
+
+    With the `anchor` option, `anchors` has the anchored method's class for each target window, or -1.
+    """
 
     source: Array
     target: Array
     labels: Array
     progress: Array
+    anchors: Array | None = None
 
 
 def gather(tree: Any, axis: int = 0) -> Any:
@@ -35,24 +39,40 @@ def gather(tree: Any, axis: int = 0) -> Any:
 
 def stack_domains(rows: Any) -> Any:
     """From each device's source rows then target rows, to all source rows then all target rows."""
-    return jax.tree.map(
-        lambda x: gather(x.reshape(2, -1, *x.shape[1:]), axis=1).reshape(-1, *x.shape[1:]), rows
-    )
+    return jax.tree.map(lambda x: gather(x.reshape(2, -1, *x.shape[1:]), axis=1).reshape(-1, *x.shape[1:]), rows)
+
+
+def paired(rows: Any, batch: Batch) -> tuple[Any, Array]:
+    """The rows that an alignment should compare, and the labels of the source's.
+
+    With anchors, each target row faces a source row of its class. The source thus takes on the target's
+    class mix, and the alignment has no reason to invent faults. A pair stands in for each row that has none.
+    """
+    if batch.anchors is None:
+        return rows, batch.labels
+    n = len(batch.labels)
+    ahead = (jnp.arange(n) - jnp.arange(n)[:, None]) % n
+    fits = batch.anchors[:, None] == batch.labels
+    target = jnp.where(fits.any(axis=1), ahead, n).argmin(axis=1)
+    source = jnp.where(fits[target], ahead, n).argmin(axis=1)
+    order = jnp.concatenate([source, jnp.where(fits.any(), n + target, source)])
+    return jax.tree.map(lambda x: x[order], rows), batch.labels[source]
 
 
 class Method(nn.Module):
     network: Network
 
-    def classification(self, outputs: Outputs, labels: Array) -> Array:
-        """The cross-entropy of the leading, labelled rows, for both heads."""
-        loss = optax.softmax_cross_entropy_with_integer_labels(outputs.logits[: len(labels)], labels).mean()
-        if outputs.part_logits is None:
-            return loss
-        parts = jnp.asarray(self.network.classes.membership(self.network.classes.names))[labels]
-        return (
-            loss
-            + optax.sigmoid_binary_cross_entropy(outputs.part_logits[: len(labels)], parts).sum(axis=1).mean()
-        )
+    # Whether anchors keep it from forcing the source's class mix on the target.
+    takes_anchors: ClassVar[bool] = True
+
+    def classification(self, outputs: Outputs, labels: Array, anchors: Array | None = None) -> Array:
+        """The cross-entropy of both heads on the source, plus that on the target's anchors."""
+        n, known = len(labels), labels if anchors is None else jnp.concatenate([labels, jnp.maximum(anchors, 0)])
+        losses = optax.softmax_cross_entropy_with_integer_labels(outputs.logits[: len(known)], known)
+        if outputs.part_logits is not None:
+            parts = jnp.asarray(self.network.classes.membership(self.network.classes.names))[known]
+            losses += optax.sigmoid_binary_cross_entropy(outputs.part_logits[: len(known)], parts).sum(axis=1)
+        return losses[:n].mean() + (0 if anchors is None else jnp.mean(losses[n:] * (anchors >= 0)))
 
     def encode(self, batch: Batch) -> Outputs:
         """The global batch's outputs, source rows first."""
@@ -71,8 +91,8 @@ class Alignment(Method):
     @nn.compact
     def __call__(self, batch: Batch) -> Terms:
         outputs = self.encode(batch)
-        classification = self.classification(outputs, batch.labels)
-        alignment = self.discrepancy(outputs, batch.labels)
+        classification = self.classification(outputs, batch.labels, batch.anchors)
+        alignment = self.discrepancy(*paired(outputs, batch))
         # The schedule of Ganin et al. (2016): 2 / (1 + exp(-10 p)) - 1.
         fade = jnp.tanh(5 * jnp.maximum(batch.progress - self.warmup, 0) / jnp.maximum(1 - self.warmup, 1e-6))
         loss = classification + self.weight * fade * alignment

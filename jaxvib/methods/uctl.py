@@ -4,7 +4,7 @@ import flax.linen as nn
 
 from jaxvib.errors import choose
 from jaxvib.losses.joint import jvm
-from jaxvib.methods.base import Batch, Method, Terms
+from jaxvib.methods.base import Batch, Method, Terms, paired
 
 
 class Uctl(Method):
@@ -17,11 +17,10 @@ class Uctl(Method):
 
     def __call__(self, batch: Batch) -> Terms:
         outputs = self.encode(batch)
-        classification = self.classification(outputs, batch.labels)
+        classification = self.classification(outputs, batch.labels, batch.anchors)
+        outputs, _ = paired(outputs, batch)
         alignment = jvm(
-            choose(
-                "loss.kernel_on", self.kernel_on, {"features": outputs.features, "logits": outputs.logits}
-            ),
+            choose("loss.kernel_on", self.kernel_on, {"features": outputs.features, "logits": outputs.logits}),
             nn.softmax(outputs.logits),
             len(batch.labels),
             vdr_share=self.vdr_share,

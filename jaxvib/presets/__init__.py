@@ -3,11 +3,12 @@
 from ml_collections import ConfigDict
 
 from jaxvib.errors import choose
+from jaxvib.presets.anchored import ANCHORED
 from jaxvib.presets.baselines import BASELINES
 from jaxvib.presets.pgast import PGAST
 from jaxvib.presets.uctl import UCTL
 
-RECIPES = {recipe.method: recipe for recipe in (UCTL, PGAST, *BASELINES)}
+RECIPES = {recipe.method: recipe for recipe in (ANCHORED, UCTL, PGAST, *BASELINES)}
 
 
 def get_config(method: str, presets: str = "") -> ConfigDict:
@@ -17,3 +18,8 @@ def get_config(method: str, presets: str = "") -> ConfigDict:
     128
     """
     return choose("the method", method, RECIPES).config(presets)
+
+
+def method_defaults(method: str) -> ConfigDict:
+    """A method's config for users' own recordings."""
+    return choose("the method", method.lower(), RECIPES).defaults()

@@ -10,13 +10,23 @@ from ml_collections.config_dict import placeholder
 Changes = Mapping[str, Any]
 
 
-def base_config(method: str, loss: Mapping[str, Any]) -> ConfigDict:
+def base_config(method: str, loss: Mapping[str, Any] | None) -> ConfigDict:
+    """`loss` is None for the anchored method, which trains no network."""
+    rate = {"sample_rate": placeholder(float), "highest_rate": 25600.0}
+    common = {
+        "method": method,
+        "seed": 0,
+        "init": placeholder(str),
+        "target_mix": "unknown",
+        "split": {"by": "auto", "folds": 4, "fold": 3},
+    }
+    if loss is None:
+        return ConfigDict({**common, "windows": {"revolutions": 16.0, **rate}})
     return ConfigDict(
         {
-            "method": method,
-            "seed": 0,
-            "split": {"by": "auto", "folds": 4, "fold": 3},
-            "windows": {"length": 1024, "sample_rate": placeholder(float), "standardize": True},
+            **common,
+            "anchor": False,
+            "windows": {"length": 1024, "standardize": True, **rate},
             "network": {
                 "backbone": "cnn",
                 "swin": {"patch": 8, "width": 16, "depths": (2, 2), "heads": 1, "window": 8, "mlp_ratio": 2},
@@ -39,7 +49,6 @@ def base_config(method: str, loss: Mapping[str, Any]) -> ConfigDict:
                 "steps_per_epoch": 30,
                 "batch_size": 32,
                 "warm_start": False,
-                "init": placeholder(str),
             },
         }
     )

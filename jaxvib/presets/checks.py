@@ -4,17 +4,18 @@ import math
 
 from ml_collections import ConfigDict
 
-from jaxvib.errors import InputError
+from jaxvib.errors import InputError, choose
 
 # Settings at or above 1, and between 0 and 1, by the end of their name. Any other number may be 0 or more.
 _COUNTS = ("epochs", "steps_per_epoch", "patch", "width", "widths", "depths", "heads", "window", "mlp_ratio")
-_COUNTS += ("taps", "pooled", "features", "sample_rate", "rpm")
+_COUNTS += ("taps", "pooled", "features", "sample_rate", "highest_rate", "rpm")
 _SHARES = ("share", "warmup", "anneal")
 _RANGES = {
     **dict.fromkeys(_COUNTS, (1, math.inf)),
     **dict.fromkeys(_SHARES, (0, 1)),
     "batch_size": (2, 2**16),
     "length": (16, 2**20),
+    "revolutions": (4, 256),
     "seed": (0, 2**32 - 1),
     "snr_db": (-100, 200),
     "seconds": (0.01, 3600),
@@ -23,6 +24,7 @@ _RANGES = {
 
 def check_config(config: ConfigDict) -> ConfigDict:
     """`config`, if all its numbers are in range."""
+    choose("target_mix", config.target_mix, dict.fromkeys(["unknown", "source"]))
     if problems := _problems(config, ""):
         raise InputError("; ".join(problems))
     return config

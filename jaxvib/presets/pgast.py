@@ -19,7 +19,7 @@ ABLATIONS = {
 PGAST = Recipe(
     "pgast",
     loss={
-        "weight": 0.1,
+        "weight": 1.0,
         "warmup": 10 / 70,
         "anneal": 30 / 70,
         "time_weight": 0.01,

@@ -15,9 +15,15 @@ class Recipe:
     """`loss` has the method's fields. `changes` always apply; a preset named like a data set applies with it."""
 
     method: str
-    loss: Changes
+    loss: Changes | None
     changes: Changes = field(default_factory=dict)
     presets: Mapping[str, Changes] = field(default_factory=dict)
+
+    def defaults(self) -> ConfigDict:
+        """A locked config for users' own recordings: it has no `data` section."""
+        config = base_config(self.method, self.loss).lock()
+        config.update_from_flattened_dict(self.changes)
+        return config
 
     def config(self, presets: str = "") -> ConfigDict:
         """A locked config. `presets` lists at most one data set, `to_<data set>` for a target from another,
@@ -35,10 +41,10 @@ class Recipe:
             raise InputError(
                 f"{presets!r} names two data sets: write {data},to_{surplus[0]} to go from one to the other"
             )
-        config = base_config(self.method, self.loss)
-        config.data = data_section(data, next((targets[name] for name in names if name in targets), None))
-        config.lock()
-        config.update_from_flattened_dict(self.changes)
+        config = self.defaults()
+        with config.unlocked():
+            config.data = data_section(data, next((targets[name] for name in names if name in targets), None))
+        config.data.lock()
         for name in [data, *(name for name in names if name != data)]:
             config.update_from_flattened_dict(self.presets.get(name, {}))
         if "target_name" in config.data and "labels" in config.data:

@@ -33,12 +33,12 @@ class Bands(NamedTuple):
 
 
 class Views(NamedTuple):
-    """A row for each window. `adapted` and `source_only` are the two models' features."""
+    """A row for each window. `adapted` and `source_only` are the two models' features, if they differ."""
 
     labels: np.ndarray
     is_target: np.ndarray
     adapted: np.ndarray
-    source_only: np.ndarray
+    source_only: np.ndarray | None
     bands: Bands | None
 
 
@@ -99,10 +99,10 @@ def confusions(tables: Mapping[str, Mapping[str, Any]]) -> Figure:
 
 
 def tsne(views: Views) -> Figure:
-    figure, all_axes = panels(2, 4.2)
-    for axes, title, features in zip(
-        all_axes, ("source-only", "adapted"), (views.source_only, views.adapted), strict=True
-    ):
+    shown = {"source-only": views.source_only, "adapted": views.adapted}
+    models = {title: features for title, features in shown.items() if features is not None}
+    figure, all_axes = panels(len(models), 4.2)
+    for axes, (title, features) in zip(all_axes, models.items(), strict=True):
         points = _principal(features, 30)
         embedding = TSNE(perplexity=min(20, len(points) / 3), max_iter=400, init="random", random_state=0)
         _scatter(axes, embedding.fit_transform(points), views)
@@ -146,19 +146,14 @@ def _scatter(axes: Axes, points: np.ndarray, views: Views) -> None:
     points = np.pad(points, ((0, 0), (0, 1)))  # Two classes have one discriminant.
     shades = np.vectorize(colours(views.labels).get)(views.labels)
     source, target = ~views.is_target, views.is_target
-    axes.scatter(
-        *points[source, :2].T, s=26, marker="o", facecolors="none", edgecolors=shades[source], linewidths=0.8
-    )
+    axes.scatter(*points[source, :2].T, s=26, marker="o", facecolors="none", edgecolors=shades[source], linewidths=0.8)
     axes.scatter(*points[target, :2].T, s=16, marker="^", c=shades[target], linewidths=0)
 
 
 def _with_legend(figure: Figure, views: Views) -> Figure:
     keys = [(_short(label), "s", colour, colour) for label, colour in colours(views.labels).items()]
     keys += [("source", "o", "grey", "none"), ("target", "^", "grey", "grey")]
-    handles = [
-        Line2D([], [], ls="", marker=marker, color=edge, markerfacecolor=face)
-        for _, marker, edge, face in keys
-    ]
+    handles = [Line2D([], [], ls="", marker=marker, color=edge, markerfacecolor=face) for _, marker, edge, face in keys]
     figure.legend(handles, [key[0] for key in keys], loc="outside right upper")
     return figure
 

@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from jaxvib.inference.stream import Prediction
+from jaxvib.reports.diagnosis import evidence_svg
 from jaxvib.reports.files import replacing
 from jaxvib.reports.pages import colours, render
 from jaxvib.reports.tables import as_cell
 
+COLUMNS = ("path", "channel", "label", "confidence", "reason")
 MAX_BINS = 240
 
 
 @contextmanager
-def write_predictions(
-    path: Path, *, per_window: bool = False
-) -> Iterator[Callable[[Iterable[Prediction]], None]]:
+def write_predictions(path: Path, *, per_window: bool = False) -> Iterator[Callable[[Iterable[Prediction]], None]]:
     """A function that adds rows to the file, which appears when the block ends."""
-    columns = Prediction._fields if per_window else Prediction._fields[:-2]
+    columns = COLUMNS + ("start", "stop") * per_window
     with replacing(path) as file:
         writer = csv.writer(file)
         writer.writerow(columns)
-        yield lambda rows: writer.writerows(map(as_cell, row[: len(columns)]) for row in rows)
+        yield lambda rows: writer.writerows([as_cell(getattr(row, name)) for name in columns] for row in rows)
 
 
 class Timeline:
@@ -56,9 +56,7 @@ class Timeline:
         return sum(self.bins, Counter())
 
 
-def predictions_report(
-    verdicts: Sequence[Prediction], timelines: Sequence[Timeline], results: dict[str, Any]
-) -> str:
+def predictions_report(verdicts: Sequence[Prediction], timelines: Sequence[Timeline], results: dict[str, Any]) -> str:
     labels = {label for timeline in timelines for label in timeline.totals} | {v.label for v in verdicts}
     return render(
         "predictions.html",
@@ -66,4 +64,5 @@ def predictions_report(
         counts=Counter(verdict.label for verdict in verdicts).most_common(),
         colours=colours(labels),
         results=results,
+        evidence=evidence_svg,
     )

@@ -8,6 +8,7 @@ import matplotlib
 
 from jaxvib.inference.stream import Prediction
 from jaxvib.reports import figures
+from jaxvib.reports.diagnosis import evidence_svg
 from jaxvib.reports.figures import Views, as_uri
 from jaxvib.reports.pages import render
 
@@ -41,5 +42,6 @@ def run_report(
         tables=tables,
         images=images,
         verdicts=verdicts,
+        evidence=evidence_svg,
         config=json.dumps(config, indent=2),
     )

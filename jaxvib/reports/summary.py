@@ -8,11 +8,13 @@ from jaxvib.reports.pages import percent
 
 
 def summary(results: dict[str, Any]) -> str:
+    data = "SIMULATED" if results["simulated"] else "recorded"
     lines = [
-        f"{results['method']} on {'SIMULATED' if results['simulated'] else 'recorded'} data, in {results['seconds']:.0f} s",
+        f"{results['method']} on {data} data, in {results['seconds']:.0f} s",
         f"source accuracy               {percent(results['source_accuracy'])}",
         f"target accuracy, adapted      {percent(results['target_accuracy'])}",
         f"target accuracy, source-only  {percent(results['source_only_target_accuracy'])}",
+        f"verdict, without labels       {results['trust']['verdict']}: {'; '.join(results['trust']['reasons'])}",
     ]
     return "\n".join(lines)
 

@@ -20,11 +20,15 @@ Numbers = dict[str, Any]
 
 
 class Data(NamedTuple):
-    """All that training sees. `labels` has a class for each source signal; the target has none."""
+    """All that training sees. `labels` has a class for each source signal; the target has none.
+
+    `anchors` is the anchored method's class for each target signal, or -1.
+    """
 
     source: Pool
     labels: Array
     target: Pool
+    anchors: Array | None = None
 
 
 class State(NamedTuple):
@@ -64,26 +68,18 @@ class Trainer:
         batch = Batch(windows, windows, jnp.zeros(self.batch_size, int), jnp.zeros(()))
         collections = dict(self._method(numbers).init(jax.random.key(numbers["seed"]), batch))
         params = collections.pop("params")
-        return State(
-            jnp.zeros((), int), params, collections, self._optimizer(numbers, batch.progress).init(params)
-        )
+        return State(jnp.zeros((), int), params, collections, self._optimizer(numbers, batch.progress).init(params))
 
     def step(self, state: State, numbers: Numbers, data: Data) -> tuple[State, Terms]:
         batch = self.batch(state.step, numbers, data)
         gradients, (terms, collections) = self.gradients(state, numbers, batch)
-        updates, optimizer = self._optimizer(numbers, batch.progress).update(
-            gradients, state.optimizer, state.params
-        )
-        return State(
-            state.step + 1, optax.apply_updates(state.params, updates), collections, optimizer
-        ), terms
+        updates, optimizer = self._optimizer(numbers, batch.progress).update(gradients, state.optimizer, state.params)
+        return State(state.step + 1, optax.apply_updates(state.params, updates), collections, optimizer), terms
 
     def gradients(self, state: State, numbers: Numbers, batch: Batch) -> tuple[Any, tuple[Terms, Any]]:
         def objective(params: Any) -> tuple[Array, Any]:
             variables = {"params": params, **state.collections}
-            terms, collections = self._method(numbers).apply(
-                variables, batch, mutable=list(state.collections)
-            )
+            terms, collections = self._method(numbers).apply(variables, batch, mutable=list(state.collections))
             return terms["loss"], (terms, collections)
 
         gradients, rest = jax.grad(objective, has_aux=True)(state.params)
@@ -93,12 +89,13 @@ class Trainer:
         """Every device draws the global batch from the seed and the step alone, and cuts its own share."""
         source_key, target_key = jax.random.split(jax.random.fold_in(jax.random.key(numbers["seed"]), step))
         signals, source_starts = data.source.draw(source_key, self.batch_size)
-        _, target_starts = data.target.draw(target_key, self.batch_size)
+        targets, target_starts = data.target.draw(target_key, self.batch_size)
         source, target = (
             self.windowing.normalize(pool.windows(own_share(starts), self.windowing.length))
             for pool, starts in ((data.source, source_starts), (data.target, target_starts))
         )
-        return Batch(source, target, data.labels[signals], step / self.steps)
+        anchors = None if data.anchors is None else data.anchors[targets]
+        return Batch(source, target, data.labels[signals], step / self.steps, anchors)
 
     def _method(self, numbers: Numbers) -> Method:
         return self.method(self.network, **numbers["loss"], **dict(self.options))

@@ -1,7 +1,6 @@
 """Training a gradient method on a task, beside its source-only twin."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,6 @@ from jaxvib.data.recording import Recording
 from jaxvib.data.task import Task
 from jaxvib.data.windows import Pool
 from jaxvib.errors import InputError, choose
-from jaxvib.inference.model import load
 from jaxvib.inference.network_scorer import NetworkScorer
 from jaxvib.models.network import Network, build_network
 from jaxvib.models.spectral_transform import QUARTERS
@@ -24,31 +22,13 @@ from jaxvib.training.step import Data
 from jaxvib.workflows.scoring import Fitted, sample_windows
 
 
-def start_from(config: ConfigDict) -> NetworkScorer | None:
-    """The saved network that `train.init` names. Its structure and windows replace the config's."""
-    if not config.train.init:
-        return None
-    scorer = load(config.train.init).scorer
-    if not isinstance(scorer, NetworkScorer):
-        raise InputError(
-            f"{config.train.init} holds no network, so it cannot start the method {config.method}"
-        )
-    config.windows.update(asdict(scorer.windows))
-    return scorer
-
-
 def fit_networks(
-    config: ConfigDict, task: Task, initial: NetworkScorer | None, checkpoints: Path | None
+    config: ConfigDict, task: Task, initial: NetworkScorer | None, anchors: np.ndarray | None, checkpoints: Path | None
 ) -> Fitted:
     """Both get the same network, steps and seed. With `train.warm_start`, the adapted one goes on from its twin."""
-    if initial and list(map(faults, initial.classes.names)) != list(map(faults, task.classes.names)):
-        raise InputError(
-            f"{config.train.init} knows {', '.join(initial.classes.names)}, but the source has "
-            f"{', '.join(task.classes.names)}: give a source with the model's labels"
-        )
     settings = initial.settings if initial else _resolved(config.network.to_dict(), task)
     network = build_network(settings, task.classes)
-    data = training_data(task)
+    data = training_data(task)._replace(anchors=None if anchors is None else jnp.asarray(anchors))
     watched = {
         "source": sample_windows(task.source.test, task.windowing),
         "target": sample_windows(task.target.test, task.windowing),
@@ -58,9 +38,7 @@ def fit_networks(
         return NetworkScorer(task.classes, task.windowing, settings, variables)
 
     def observe(variables: Variables) -> dict[str, float | None]:
-        return {
-            f"{side}_accuracy": _accuracy(scorer(variables), windows) for side, windows in watched.items()
-        }
+        return {f"{side}_accuracy": _accuracy(scorer(variables), windows) for side, windows in watched.items()}
 
     def train(config: ConfigDict, start: Variables | None) -> tuple[Variables, list[dict[str, Any]]]:
         folder = checkpoints / config.method if checkpoints else None
@@ -79,9 +57,7 @@ def task_network(config: ConfigDict, task: Task) -> Network:
 
 
 def training_data(task: Task) -> Data:
-    source, target = (
-        Pool.of([r.signal for r in side.train], task.windowing) for side in (task.source, task.target)
-    )
+    source, target = (Pool.of([r.signal for r in side.train], task.windowing) for side in (task.source, task.target))
     return Data(source, jnp.array([task.classes.index(r.label or "") for r in task.source.train]), target)
 
 
@@ -104,8 +80,6 @@ def _accuracy(scorer: NetworkScorer, windows: Sequence[tuple[Recording, np.ndarr
     labelled = [(recording, rows) for recording, rows in windows if recording.label]
     if not labelled:
         return None
-    best = scorer.evidence(np.concatenate([rows for _, rows in labelled]), labelled[0][0].signal).argmax(
-        axis=1
-    )
+    best = scorer.probabilities(np.concatenate([rows for _, rows in labelled])).argmax(axis=1)
     truth = [faults(recording.label or "") for recording, rows in labelled for _ in rows]
     return float(np.mean([faults(scorer.labels[i]) == label for i, label in zip(best, truth, strict=True)]))

@@ -37,7 +37,7 @@ def predict(
             timelines[number].extend(windows if report else ())
             write(windows if per_window else ())
 
-        verdicts = model.judge(inputs, on_windows, keep_going=keep_going)
+        verdicts = model.judge(inputs, on_windows if per_window or report else None, keep_going=keep_going)
         write(() if per_window else verdicts)
         if report:
             write_text(Path(report), predictions_report(verdicts, timelines, model.results))

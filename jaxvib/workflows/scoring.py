@@ -11,6 +11,7 @@ from jaxvib.data.recording import Recording
 from jaxvib.data.task import Task
 from jaxvib.data.windows import Windowing
 from jaxvib.evaluation import metrics
+from jaxvib.evaluation.trust import trust
 from jaxvib.inference.model import Model
 from jaxvib.inference.scorer import Scorer
 
@@ -24,47 +25,46 @@ class Fitted(NamedTuple):
     history: list[dict[str, Any]]
 
 
-def sample_windows(
-    recordings: Sequence[Recording], windowing: Windowing
-) -> list[tuple[Recording, np.ndarray]]:
+def sample_windows(recordings: Sequence[Recording], windowing: Windowing) -> list[tuple[Recording, np.ndarray]]:
     """Some recordings, each with some of its windows."""
     chosen = recordings[:: math.ceil(len(recordings) / SAMPLED_WINDOWS)]
-    cuts = (windowing.cut(windowing.resampled(recording.signal)) for recording in chosen)
+    cuts = (windowing.at(recording.signal).cut(windowing.resampled(recording.signal)) for recording in chosen)
     steps = ((cut, math.ceil(len(cut) * len(chosen) / SAMPLED_WINDOWS)) for cut in cuts)
     return [(recording, cut[::step].copy()) for recording, (cut, step) in zip(chosen, steps, strict=True)]
 
 
-def answers(scorer: Scorer, recordings: Sequence[Recording]) -> tuple[list[str], list[str]]:
-    """The true and the predicted label of each window of the labelled recordings."""
-    labelled = [recording for recording in recordings if recording.label]
-    pairs: list[tuple[Any, str]] = []
-    Model(scorer).judge(
-        labelled, lambda i, rows: pairs.extend((labelled[i].label, row.label) for row in rows)
-    )
-    return [truth for truth, _ in pairs], [answer for _, answer in pairs]
+def answers(scorer: Scorer, recordings: Sequence[Recording]) -> list[list[str]]:
+    """The label given to each window of each recording."""
+    labels: list[list[str]] = [[] for _ in recordings]
+    Model(scorer).judge(recordings, lambda number, rows: labels[number].extend(row.label for row in rows))
+    return labels
 
 
-def score(fitted: Fitted, task: Task) -> dict[str, Any]:
-    """The measured part of results.json."""
+def _against_truth(recordings: Sequence[Recording], said: list[list[str]]) -> tuple[list[str], list[str]]:
+    pairs = [(r.label, label) for r, labels in zip(recordings, said, strict=True) if r.label for label in labels]
+    return [truth for truth, _ in pairs], [label for _, label in pairs]
+
+
+def score(fitted: Fitted, task: Task, reference: Scorer | None) -> dict[str, Any]:
+    """The measured part of results.json. `reference` is the anchored method, on whose word the trust rests."""
+    said = answers(fitted.adapted, task.target.test)
+    labelled = [recording for recording in task.target.test if recording.label]
     tests = {
-        "source": answers(fitted.adapted, task.source.test),
-        "target": answers(fitted.adapted, task.target.test),
-        "source_only_target": answers(fitted.source_only, task.target.test),
+        "source": _against_truth(task.source.test, answers(fitted.adapted, task.source.test)),
+        "target": _against_truth(task.target.test, said),
+        "source_only_target": _against_truth(labelled, answers(fitted.source_only, labelled)),
     }
-    scores = {
-        name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]
-    }
+    opinions = [(v.label, v.confidence) for v in Model(reference).judge(task.target.test)] if reference else None
+    scores = {name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]}
     for table in scores.values():
         table["false_alarm_rate"] = metrics.alarm_rate(table, HEALTHY)
-    right = {
-        name: [faults(a) == faults(b) for a, b in zip(*test, strict=True)] for name, test in tests.items()
-    }
+    right = {name: [faults(a) == faults(b) for a, b in zip(*test, strict=True)] for name, test in tests.items()}
     assets = [{r.asset for r in side} - {None} for side in (task.source.train, task.target.test)]
     return {
         **{f"{name}_accuracy": scores[name]["accuracy"] if name in scores else None for name in tests},
-        "p_value": metrics.mcnemar(right["target"], right["source_only_target"])
-        if "target" in scores
-        else None,
+        "p_value": metrics.mcnemar(right["target"], right["source_only_target"]) if "target" in scores else None,
+        "trust": trust(said, opinions, scores["source"]["accuracy"]),
+        "window_seconds": task.windowing.seconds,
         "simulated": task.simulated,
         "split": {"source": task.source.by, "target": task.target.by},
         "same_assets": bool(assets[0] & assets[1]) if all(assets) else None,

@@ -58,9 +58,7 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 
 def _row(runs: list[Results], first: list[Results]) -> dict[str, Any]:
-    adapted, source_only = (
-        [run[f"{name}_accuracy"] for run in runs] for name in ("target", "source_only_target")
-    )
+    adapted, source_only = ([run[f"{name}_accuracy"] for run in runs] for name in ("target", "source_only_target"))
     tables = [run["scores"]["target"] for run in runs]
     return {
         "simulated": runs[0]["simulated"],
@@ -71,10 +69,8 @@ def _row(runs: list[Results], first: list[Results]) -> dict[str, Any]:
         "lowest": min(adapted),
         "highest": max(adapted),
         "deviation": float(np.std(adapted, ddof=1)) if len(runs) > 1 else None,
-        **{
-            name: _mean([table[name] for table in tables])
-            for name in ("macro_f1", "kappa", "mcc", "false_alarm_rate")
-        },
+        **{name: _mean([table[name] for table in tables]) for name in ("macro_f1", "kappa", "mcc", "false_alarm_rate")},
+        "trusted": sum(run["trust"]["verdict"] == "trusted" for run in runs),
         "p_source_only": metrics.paired_t_test(adapted, source_only),
         "p_first_variant": metrics.paired_t_test(adapted, [run["target_accuracy"] for run in first]),
     }
@@ -83,9 +79,7 @@ def _row(runs: list[Results], first: list[Results]) -> dict[str, Any]:
 def _withheld(name: str, variants: Mapping[str, Changes], runs: dict[str, list[Results]]) -> dict[str, Any]:
     """For a class that only the target has: how often it is detected and named, and what it costs the others."""
     label = variants[name].get("data.withhold")
-    twin = next(
-        (n for n, v in variants.items() if v == {**variants[name], "data.target_withhold": label}), name
-    )
+    twin = next((n for n, v in variants.items() if v == {**variants[name], "data.target_withhold": label}), name)
     if not label or twin == name:
         return {}
     tables = [run["scores"]["target"] for run in runs[name]]

@@ -25,15 +25,13 @@ def views(fitted: Fitted, task: Task) -> Views:
     counts = [len(windows) for _, windows, _ in pieces]
 
     def features(scorer: Scorer) -> np.ndarray:
-        return np.concatenate(
-            [scorer.features(windows, recording.signal) for recording, windows, _ in pieces]
-        )
+        return np.concatenate([scorer.features(windows, recording.signal) for recording, windows, _ in pieces])
 
     return Views(
         labels=np.repeat(labels, counts),
         is_target=np.repeat([bool(is_target) for *_, is_target in pieces], counts),
         adapted=features(fitted.adapted),
-        source_only=features(fitted.source_only),
+        source_only=features(fitted.source_only) if isinstance(fitted.source_only, NetworkScorer) else None,
         bands=_bands(fitted.adapted, np.concatenate([windows for _, windows, _ in pieces])),
     )
 
@@ -44,7 +42,7 @@ def _bands(scorer: Scorer, windows: np.ndarray) -> Bands | None:
     transform, variables = scorer.network.transform, {"params": scorer.variables["params"]["transform"]}
 
     def measure(windows: jax.Array) -> Any:
-        windows = scorer.windows.normalize(windows)
+        windows = scorer.windowing.normalize(windows)
         return [transform.apply(variables, windows, method=name) for name in ("severity", "alpha", "gains")]
 
     return Bands(*jax.device_get(jax.jit(measure)(windows)))

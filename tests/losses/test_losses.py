@@ -47,9 +47,7 @@ def test_values_from_the_authors_of_mmsd_and_vdr():
     assert d.mmsd(kernels.multi_gaussian(squared, jnp.array([2.0, 18.0])), 8) == pytest.approx(
         1.143148022373416, rel=1e-5
     )
-    assert d.vdr(normaliser * kernels.student(squared, 2.0), 8) == pytest.approx(
-        0.045719243133974755, rel=1e-5
-    )
+    assert d.vdr(normaliser * kernels.student(squared, 2.0), 8) == pytest.approx(0.045719243133974755, rel=1e-5)
 
 
 def test_distances_survive_a_large_offset():
@@ -59,9 +57,7 @@ def test_distances_survive_a_large_offset():
 def test_mmd_and_joint_mmd():
     gram = kernels.octave_gaussians(kernels.squared_distances(F))
     assert d.mmd(gram, N) == pytest.approx(contrast(np.mean, OCTAVES), rel=1e-5)
-    assert joint.jmmd(F, P, N) == pytest.approx(
-        contrast(np.mean, OCTAVES * np.exp(-distances(P) / 1.68)), rel=1e-5
-    )
+    assert joint.jmmd(F, P, N) == pytest.approx(contrast(np.mean, OCTAVES * np.exp(-distances(P) / 1.68)), rel=1e-5)
 
 
 def test_jvm_and_its_warm_up():
@@ -78,9 +74,7 @@ def test_scaled_vdr_is_of_the_order_of_mmsd_on_shifted_clusters():
     centres = RANDOM.normal(size=(2, 5, 32))
     features = centres[0, labels] + 0.3 * RANDOM.normal(size=(64, 32))
     features[32:] += centres[1, labels[32:]]
-    mmsd, vdr = jax.vmap(lambda b: joint.jvm(features, np.eye(5)[labels], 32, vdr_share=b))(
-        jnp.array([0.0, 1.0])
-    )
+    mmsd, vdr = jax.vmap(lambda b: joint.jvm(features, np.eye(5)[labels], 32, vdr_share=b))(jnp.array([0.0, 1.0]))
     assert 1 / 3 < vdr / mmsd < 3
 
 
@@ -115,9 +109,7 @@ def test_regularisers():
     spectral = np.mean(np.abs(np.fft.fft(after) - np.fft.fft(before)) ** 2)
     assert regularisers.complex_spectrum_penalty(before, after) == pytest.approx(spectral, rel=1e-5)
     old, new = (np.log(np.sqrt(np.abs(np.fft.rfft(x)) ** 2 / 32 + 1e-3)) for x in (before, after))
-    assert regularisers.log_spectrum_penalty(before, after) == pytest.approx(
-        np.mean((new - old) ** 2), rel=1e-4
-    )
+    assert regularisers.log_spectrum_penalty(before, after) == pytest.approx(np.mean((new - old) ** 2), rel=1e-4)
     assert regularisers.log_spectrum_penalty(before, -before) == pytest.approx(0, abs=1e-10)
 
 
@@ -133,10 +125,8 @@ LOSSES = {
 @pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
 def test_symmetric_and_zero_with_finite_gradients_on_equal_batches(loss):
     identical, constant, swapped = np.tile(F[:6], (2, 1)), np.full_like(F, 3.0), np.roll(F, 6, axis=0)
-    values, gradients = jax.jit(jax.vmap(jax.value_and_grad(loss)))(
-        np.stack([identical, constant, F, swapped])
-    )
+    values, gradients = jax.jit(jax.vmap(jax.value_and_grad(loss)))(np.stack([identical, constant, F, swapped]))
     np.testing.assert_allclose(values[:2], 0, atol=1e-5)
     assert values[2] > 1e-3
-    assert values[2] == pytest.approx(values[3], rel=1e-4)
+    assert values[2] == pytest.approx(float(values[3]), rel=1e-4)
     assert np.isfinite(gradients).all()
