@@ -16,11 +16,12 @@ FAULTS = ("inner", "outer", "ball", "cage")
 SLIP = 0.02  # the most by which a rate may differ from the geometry's
 SLIP_STEP = 0.0004
 SIGNIFICANCE = 1.55  # times the height in dB that chance gives
-MIN_DEPTH = 0.11  # of modulation
+MIN_DEPTH = 0.125  # of modulation
 # What a second fault needs: a depth, a share of the first one's depth in the same band, and a significance.
-FURTHER_DEPTH, FURTHER_SHARE, FURTHER_SIGNIFICANCE = 0.085, 0.3, 0.5
+FURTHER_DEPTH, FURTHER_SHARE, FURTHER_SIGNIFICANCE = 0.1, 0.3, 0.5
 SIDEBANDS = 4  # on each side of a harmonic, that a fault accounts for
 HUMP_ORDERS = 0.2
+KNOCK_SHARE = 0.65
 LOWEST_MARGIN = -1.5
 
 
@@ -81,8 +82,7 @@ def find_combs(lines: Lines, bearing: FaultOrders) -> dict[str, Comb]:
         strongest = strongest or [comb for comb in combs if comb.pattern == best.pattern]
         lines = _without(lines, best)
     if not found:
-        # A damaged ball is often heard only as a swell each time that the cage carries it through the load.
-        combs.append(search(lines, Pattern("ball", "FTF", bearing.ftf, 0.0)))
+        combs.append(_at_cage_rate(lines, bearing))
     for comb in sorted(combs, key=_rank, reverse=True):
         found.setdefault(comb.pattern.fault, comb)
     return found
@@ -116,6 +116,16 @@ def stands_alone(lines: Lines, comb: Comb) -> bool:
     orders = comb.rate * np.arange(1, 4)
     db = lines.db[comb.band]
     return bool(db[lines.at(orders)].mean() - db[lines.at(orders[:, None] + [-2, -1, 1, 2])].mean() > 4)
+
+
+def _at_cage_rate(lines: Lines, bearing: FaultOrders) -> Comb:
+    """The cage rate's lowest harmonics. They are the cage's own if its higher ones are nearly as deep.
+
+    A damaged ball is often heard only so: as a swell each time that the cage carries it through the load.
+    """
+    low, high = search(lines, Pattern("cage", "FTF", bearing.ftf, 0.0)), search(lines, patterns(bearing)[-1])
+    is_knock = high.significance > 0 and high.depth > KNOCK_SHARE * low.depth
+    return low if is_knock else low._replace(pattern=low.pattern._replace(fault="ball"))
 
 
 def _rank(comb: Comb) -> float:

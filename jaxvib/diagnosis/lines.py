@@ -27,7 +27,7 @@ class Lines:
         """From powers at every half `resolution`. `speed` is the order that becomes 1."""
         positions = np.arange(0, power.shape[1] - 1, 2 * speed / resolution / STEPS)
         fine = np.array([ndimage.map_coordinates(np.sqrt(row), [positions]) for row in power]) ** 2 + 1e-30
-        return cls(fine, _running_median(fine), resolution / speed, frames)
+        return cls(fine, _running_median(fine), float(resolution / speed), float(frames))
 
     @cached_property
     def db(self) -> np.ndarray:

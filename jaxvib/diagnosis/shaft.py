@@ -82,9 +82,12 @@ def _refined_speed(plain: Lines, envelopes: Lines) -> float:
         orders = np.outer(speeds, np.arange(1, len(weights) + 1))
         return ndimage.map_coordinates(db[: 4 * STEPS], [orders * STEPS]) @ weights
 
+    tones = np.maximum(plain.db[0] - plain.chance_db, 0)
     modulation = np.maximum(envelopes.db.mean(0) - 5, 0)  # lower than this is noise
-    scores = heights(plain.db[0], [1, 0.25, 0.1]) + heights(modulation, [1.5, 1.5])
-    return float(speeds[np.argmax(scores - SPEED_DOUBT_DB * errors**2)])
+    scores = heights(tones, [1, 0.25, 0.1]) + heights(modulation, [1.5, 1.5])
+    # Doubt picks among the peaks, and does not pull the speed off its peak.
+    peaks = scores == ndimage.maximum_filter1d(scores, 3)
+    return float(speeds[peaks][np.argmax((scores - SPEED_DOUBT_DB * errors**2)[peaks])])
 
 
 def _velocity_share(plain: Lines, order: float) -> float:

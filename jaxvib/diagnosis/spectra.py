@@ -5,7 +5,7 @@ bands, since where a defect rings is not known.
 """
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -15,10 +15,13 @@ from jaxvib.diagnosis.frames import FrameAverager
 # Enough to part a line at 3.05 orders from the shaft's third harmonic, and few enough for slip to blur little.
 FRAME_REVOLUTIONS = 64
 MAX_FRAME = 2**22
+SETTLED_FRAMES = 64  # from here on the average has settled, and half the frames do as well as all
 # Carrier bands, as shares of the Nyquist frequency.
 BANDS = ((0.03, 0.9), (0.6, 0.9), (0.4, 0.7), (0.25, 0.5), (0.125, 0.3), (0.06, 0.15), (0.02, 0.08))
 WHITENING_ORDERS = 4  # the width over which the spectrum is levelled
-TONE_LIMIT = 2  # the highest that a whitened line may stand over the median
+TONE_LIMIT = 4  # times the median, lest the beats between a machine's tones pass for impacts
+TONAL = 1.3  # a band's power with its tones over that without, from which they are worth a look
+SHARPER = 0.3  # the kurtosis that tones must add, beyond doubling it, to count as impacts
 DEAF = 1e-3  # of the spectrum's highest level: below this, a filter has removed the signal
 TAPER = 0.05  # of a frame, at each end
 TINY = np.float32(1e-12)
@@ -57,7 +60,7 @@ class OrderAnalyser:
         self._rate, self._shaft_hz, self._bands = sample_rate, shaft_hz, bands
         self._top_order, self._top_tone = top_order, top_tone
         length = min(round(FRAME_REVOLUTIONS * sample_rate / shaft_hz), MAX_FRAME)
-        self._frames = FrameAverager(fft.next_fast_len(length, real=True), self._measure)
+        self._frames = FrameAverager(fft.next_fast_len(length, real=True), self._measure, SETTLED_FRAMES)
 
     def push(self, samples: np.ndarray) -> None:
         self._frames.push(samples)
@@ -70,43 +73,59 @@ class OrderAnalyser:
         revolutions = average.length / self._rate * self._shaft_hz
         return Spectra(plain, envelopes, self._bands, kurtosis, float(bandwidth), revolutions, average.frames)
 
-    def _measure(self, frame: np.ndarray) -> tuple[Any, ...]:
-        seconds = len(frame) / self._rate
+    def _measure(self, frames: np.ndarray) -> list[np.ndarray]:
+        length = frames.shape[1]
+        seconds = length / self._rate
         revolutions = seconds * self._shaft_hz
-        lines = fft.rfft((frame / np.abs(frame).max()).astype(np.float32) * _taper(len(frame)))
+        lines = fft.rfft((frames / np.ptp(frames, axis=1, keepdims=True)).astype(np.float32) * _taper(length))
         white, heard = _whitened(lines, round(WHITENING_ORDERS * revolutions))
-        plain = _power(lines[: round(self._top_tone * revolutions)] / len(frame))
+        plain = _power(lines[:, : round(self._top_tone * revolutions)] / length)
         reach = round(self._top_order * revolutions)
-        bands = (white[round(low * seconds) : round(high * seconds)] for low, high in self._bands)
-        envelopes, kurtosis = zip(*(_demodulated(band, reach) for band in bands), strict=True)
-        return plain, envelopes, kurtosis, heard / seconds
+        bands = (white[:, round(low * seconds) : round(high * seconds)] for low, high in self._bands)
+        envelopes, kurtosis = zip(*(_best_envelope(band, reach) for band in bands), strict=True)
+        return [plain, _power(np.stack(envelopes, 1)), np.stack(kurtosis, 1), heard / seconds]
 
 
-def _demodulated(band: np.ndarray, reach: int) -> tuple[np.ndarray, float]:
-    """The envelope spectrum and the excess kurtosis of a band of spectral lines."""
+def _whitened(lines: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The lines over their median in each `width` of them, and how many hold signal."""
+    sizes = np.abs(lines)
+    count, groups = sizes.shape[1], sizes.shape[1] // width
+    levels = np.partition(sizes[:, : groups * width].reshape(-1, groups, width), width // 2)[..., width // 2]
+    positions = np.arange(count) / width - 0.5
+    floor = np.array([np.interp(positions, np.arange(groups), row) for row in levels], np.float32)
+    silent = np.argmax(levels[:, ::-1] >= DEAF * levels.max(1, keepdims=True), axis=1)
+    return lines * (1 / (floor + TINY)), (groups - silent) * width
+
+
+def _best_envelope(band: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
+    """With the band's tones cut down, unless they add up to impacts, as those of a very regular fault do."""
+    sizes = np.abs(band)
+    lines, kurtosis = _demodulated(band * (TONE_LIMIT / np.maximum(sizes, TONE_LIMIT)), reach)
+    tonal = np.flatnonzero((sizes**2).sum(1) > TONAL * (np.minimum(sizes, TONE_LIMIT) ** 2).sum(1))
+    if len(tonal):
+        whole_lines, whole_kurtosis = _demodulated(band[tonal], reach)
+        sharper = whole_kurtosis > 2 * np.maximum(kurtosis[tonal], 0) + SHARPER
+        lines[tonal[sharper]], kurtosis[tonal[sharper]] = whole_lines[sharper], whole_kurtosis[sharper]
+    return lines, kurtosis
+
+
+def _demodulated(band: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest Fourier coefficients of a band's envelope, which has a mean of 1; and its excess kurtosis."""
     # With this many samples, little in the envelope folds back to within reach.
-    envelope = np.abs(fft.ifft(band, fft.next_fast_len(max(len(band), reach) + reach, real=True)))
-    window = _hann(len(envelope))
-    envelope /= envelope @ window + TINY
+    length = fft.next_fast_len(max(band.shape[1], reach) + reach, real=True)
+    envelope, window = np.abs(fft.ifft(band, length)), _hann(length)
+    envelope /= (envelope @ window)[:, None] + TINY
     energy = envelope * envelope
     kurtosis = (energy * energy) @ window / (energy @ window + TINY) ** 2 - 2
-    return _power(fft.rfft(envelope - 1)[:reach] / len(envelope)), kurtosis
-
-
-def _whitened(lines: np.ndarray, width: int) -> tuple[np.ndarray, int]:
-    """The lines over their median in each `width` of them, with tones cut down; and how many hold signal."""
-    sizes = np.abs(lines)
-    groups = sizes[: len(sizes) // width * width].reshape(-1, width)
-    levels = np.partition(groups, width // 2)[:, width // 2]
-    floor = np.interp(np.arange(len(sizes)), (np.arange(len(levels)) + 0.5) * width, levels).astype(np.float32)
-    heard = width * (1 + np.flatnonzero(levels >= DEAF * levels.max())[-1])
-    return lines / (np.maximum(floor, sizes / TONE_LIMIT) + TINY), int(heard)
+    return fft.rfft(envelope - 1)[:, :reach] / length, kurtosis
 
 
 def _power(lines: np.ndarray) -> np.ndarray:
     """From a frame's lowest Fourier coefficients, squared amplitudes under Hann's window at every half line."""
-    wave = fft.irfft(lines, 2 * fft.next_fast_len(len(lines) + 1, real=True), norm="forward")
-    return np.abs(2 * fft.rfft(wave * _hann(len(wave)), 2 * len(wave))[: 2 * len(lines)]) ** 2
+    count = lines.shape[-1]
+    length = 2 * fft.next_fast_len(count + 1, real=True)
+    wave = fft.irfft(lines, length, norm="forward")
+    return np.abs(2 * fft.rfft(wave * _hann(length), 2 * length)[..., : 2 * count]) ** 2
 
 
 @lru_cache(maxsize=len(BANDS) + 2)

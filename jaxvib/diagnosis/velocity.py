@@ -33,9 +33,10 @@ class VelocityMeter:
             return None
         return self._scale * float(np.sqrt(average.means[0]))
 
-    def _mean_square(self, frame: np.ndarray) -> list[float]:
-        window = self._window if len(frame) == len(self._window) else np.hanning(len(frame))
-        frequencies = fft.rfftfreq(len(frame), 1 / self._rate)
+    def _mean_square(self, frames: np.ndarray) -> list[np.ndarray]:
+        length = frames.shape[1]
+        window = self._window if length == len(self._window) else np.hanning(length)
+        frequencies = fft.rfftfreq(length, 1 / self._rate)
         inside = (frequencies >= BAND_HZ[0]) & (frequencies <= BAND_HZ[1])
-        velocity = np.abs(fft.rfft(frame * window)[inside]) / (2 * np.pi * frequencies[inside])
-        return [2 * (velocity @ velocity) / (len(frame) * (window @ window) or 1)]
+        velocity = np.abs(fft.rfft(frames * window)[:, inside]) / (2 * np.pi * frequencies[inside])
+        return [2 * (velocity**2).sum(1) / (length * (window @ window) or 1)]

@@ -17,8 +17,8 @@ from jaxvib.dsp.kinematics import FaultOrders
 MIN_REVOLUTIONS, REVOLUTIONS_TO_CLEAR = 10, 16
 # Impacts ring in a structure's resonances, which seldom lie lower.
 BANDWIDTH_TO_CLEAR_HZ, BANDWIDTH_TO_CLEAR_BPFI = 2000.0, 6
-ODD_MARGIN = 0.6  # of lines that name no fault, but forbid `healthy`
-IMPULSIVE_KURTOSIS = 5.0
+ODD_MARGIN = 0.5  # of lines that name no fault, but forbid `healthy`
+IMPULSIVE_KURTOSIS, SPARSE_KURTOSIS = 5.0, 20.0
 PLACES = {"inner": "inner race", "outer": "outer race", "ball": "rolling element", "cage": "cage"}
 SUSPECTS = {"1x": "imbalance", "2x": "misalignment"}
 
@@ -78,6 +78,9 @@ def judge(spectra: Spectra, stated_rpm: float, bearing: FaultOrders, teeth: int 
         reason = "; ".join(describe(combs[fault]) for fault in faults)
     elif doubt := doubt or _odd_lines(lines, asynchronous, bearing):
         label, confidence, reason = UNKNOWN, 0.0, doubt
+    elif first.significance > 0 and spectra.kurtosis.max() > SPARSE_KURTOSIS:
+        # The brief impacts of a slow machine modulate little, however hard they are.
+        label, confidence, reason = UNKNOWN, 0.0, f"sharp impacts, with {_faint_lines(first)}: inspect or record longer"
     else:
         label, (confidence, reason) = HEALTHY, _all_clear(first, spectra.kurtosis.max() > IMPULSIVE_KURTOSIS)
     return Finding(
@@ -160,11 +163,14 @@ def _all_clear(first: Comb, impulsive: bool) -> tuple[float, str]:
     """The confidence in `healthy`, and its reason."""
     confidence, reason = _logistic(-first.margin), "no bearing fault found"
     if first.significance > 0:
-        size = f"{first.strength_db:.0f} dB, {first.depth:.0%} modulation"
-        reason += f"; faint {first.pattern.name} lines ({size}) are worth trending"
+        reason += f"; {_faint_lines(first)} are worth trending"
     if impulsive:
         confidence, reason = min(confidence, 0.7), reason + "; there are impacts, but at no bearing rate"
     return confidence, reason
+
+
+def _faint_lines(comb: Comb) -> str:
+    return f"faint {comb.pattern.name} lines ({comb.strength_db:.0f} dB, {comb.depth:.0%} modulation)"
 
 
 def _confidence_in_faults(combs: list[Comb]) -> float:
