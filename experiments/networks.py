@@ -18,6 +18,7 @@ configure_jax()
 import jaxvib
 from jaxvib.presets.base import Changes
 from jaxvib.presets.baselines import BASELINES
+from jaxvib.presets.pgast import ABLATIONS
 from jaxvib.reports.tables import markdown, write_table
 
 RESULTS = Path(__file__).parent / "results"
@@ -39,7 +40,8 @@ STUDIES = {
     "uctl_simulated": [Part("uctl", seeds=3)],
     "uctl_cwru": [Part("uctl", "cwru", sensor_pairs())],
     "uctl_cwru_anchor": [Part("uctl", "cwru", sensor_pairs(anchor=True))],
-    "pgast_ablations": [Part("pgast", variants="ablations", seeds=3)],
+    "pgast_simulated": [Part("pgast", "", {name: ABLATIONS[name] for name in ("full", "no_mmd")}, seeds=3)],
+    "pgast_ablations": [Part("pgast", variants="ablations")],
     "pgast_cwru": [
         Part("pgast", "cwru", {"default": {}, "default, scaled last": {"windows.standardize": False}}),
         Part("pgast", "cwru,literal", {"literal": {}}),

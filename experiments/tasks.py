@@ -106,7 +106,7 @@ class Tasks:
                 yield Pair(f"{a} to {b}, {hertz} Hz", self.phm09(a, hertz), self.phm09(b, hertz))
 
     def healthy_real(self) -> Iterator[Pair]:
-        """Each healthy channel, from each other rig. The CWRU source has ball faults too."""
+        """Each healthy channel, from each other rig. The CWRU source has ball faults too, and serves CWRU as well."""
         sources = {name: self.rig(name) for name in RIGS} | {"cwru": self.cwru("types", "DE", 0)}
         channels = [
             ("cwru", "DE"),
@@ -120,7 +120,7 @@ class Tasks:
             targets["phm09", sensor] = [self.phm09(sensor, hertz)[0] for hertz in HERTZ]
         for (rig, sensor), target in targets.items():
             for name, source in sources.items():
-                if name != rig or sensor == "FE":
+                if name != rig or rig == "cwru":
                     yield Pair(f"{name} to {rig} {sensor or ''}".strip(), source, target)
 
     def healthy_simulated(self) -> Iterator[Pair]:

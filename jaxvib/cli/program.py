@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import itertools
 import os
 import sys
 from collections.abc import Sequence
@@ -55,6 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         parser = build_parser()
         args, rest = parser.parse_known_args(words)
+        if "files" in args:  # argparse leaves over the files that follow a flag.
+            args.files += list(itertools.takewhile(lambda word: not word.startswith("-"), rest))
+            rest = [word for word in rest if word not in args.files]
         if rest and args.command not in (*CONFIG_COMMANDS, "adapt"):
             parser.error(f"unrecognised arguments: {' '.join(rest)}")
         args.overrides = rest

@@ -18,6 +18,11 @@ class Split(NamedTuple):
     train: list[Recording]
     test: list[Recording]
 
+    @property
+    def shown(self) -> list[Recording]:
+        """What plots and label-free checks look at: the held-out part, if there is one."""
+        return self.test or self.train
+
 
 def digest(recording: Recording) -> str:
     """A hash of the samples. Ordering by it keeps row order and file names out of every result."""
@@ -52,6 +57,8 @@ def split(
     for way in ways:
         if sides := attempts[way]():
             return Split(way, *sides)
+    if by == "auto" and not labelled:
+        return Split("nothing", ordered, [])  # Too little to part: it can be adapted to, but not scored.
     needs = {
         "asset": "an asset on every row and two assets a class",
         "time": f"recordings of {folds} windows ({folds * windowing.seconds:.3g} s)",

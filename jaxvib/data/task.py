@@ -32,7 +32,9 @@ def make_task(
     if not source or not target:
         raise InputError(f"the {'target' if source else 'source'} has no recordings")
     everything = [*source, *target]
-    windowing = choose_windowing(windows, [r.signal for r in everything], max(splitting["folds"], 1))
+    windowing = choose_windowing(
+        windows, [[r.signal for r in side] for side in (source, target)], max(splitting["folds"], 1)
+    )
     problems = [f"{r.path}: the source needs a label for it" for r in source if not r.label]
     problems += [
         f"{r.path}: {problem}"

@@ -1,6 +1,7 @@
 """Signals to windows: in order for scoring, and at random, on the device, for training."""
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -74,18 +75,19 @@ class Windowing:
         return windows / jnp.where(deviation > 0, deviation, 1)
 
 
-def choose_windowing(windows: Mapping[str, Any], signals: Sequence[Signal], folds: int) -> Windowing:
+def choose_windowing(windows: Mapping[str, Any], domains: Sequence[Sequence[Signal]], folds: int) -> Windowing:
     """The windows that a config's section asks for: a `length` in samples, or at most some `revolutions`.
 
     With no rate set, the lowest signal's is used, up to `highest_rate`. Revolutions shrink until the shortest
-    signal holds a window, and a typical one holds a window in each of the `folds`.
+    signal holds a window, and each domain's typical one holds a window in each of the `folds`.
     """
+    signals = [signal for domain in domains for signal in domain]
     rate = float(windows["sample_rate"] or min(windows["highest_rate"], *(signal.sample_rate for signal in signals)))
     if "length" in windows:
         return Windowing(rate, windows["length"], windows["standardize"])
     rpm = float(np.median([signal.rpm for signal in signals if signal.rpm] or USUAL_RPM))
-    turns = np.array([signal.seconds * (signal.rpm or rpm) / 60 for signal in signals]) * 0.995
-    limits = [windows["revolutions"], turns.min(), np.median(turns) / folds]
+    turns = [[0.995 * signal.seconds * (signal.rpm or rpm) / 60 for signal in domain] for domain in domains]
+    limits = [windows["revolutions"], min(map(min, turns)), *(statistics.median_low(each) / folds for each in turns)]
     revolutions = min([limit for limit in limits if limit >= FEWEST_REVOLUTIONS] or [FEWEST_REVOLUTIONS])
     return Windowing(rate, int(revolutions * rate * 60 / rpm), rpm=rpm)
 

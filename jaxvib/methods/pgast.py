@@ -4,7 +4,6 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array
 
-from jaxvib.errors import choose
 from jaxvib.losses.discrepancies import class_mean_distance
 from jaxvib.losses.regularisers import complex_spectrum_penalty, log_spectrum_penalty, time_penalty
 from jaxvib.methods.base import Batch, Method, Terms, paired, stack_domains
@@ -35,7 +34,7 @@ class Pgast(Method):
         local = self.network(windows, train=True)
         windows, outputs = stack_domains((windows, local))
         classification = self.classification(outputs, batch.labels, batch.anchors)
-        spectrum_penalty = choose("loss.spectrum_penalty", self.spectrum_penalty, SPECTRUM_PENALTIES)
+        spectrum_penalty = SPECTRUM_PENALTIES[self.spectrum_penalty]
         regulariser = self.time_weight * time_penalty(windows, outputs.transformed)
         regulariser += self.spectrum_weight * spectrum_penalty(windows, outputs.transformed)
         alignment = self._discrepancy(local.transformed, outputs, batch)
@@ -68,7 +67,7 @@ class Pgast(Method):
             "marginal": lambda: class_mean_distance(features, jnp.ones((n, 1)), jnp.ones((n, 1))),
             "none": lambda: jnp.zeros(()),
         }
-        return choose("loss.alignment", self.alignment, discrepancies)()
+        return discrepancies[self.alignment]()
 
     def _embed(self, windows: Array) -> Array:
         backbone = self.network.backbone

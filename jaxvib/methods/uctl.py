@@ -2,13 +2,15 @@
 
 import flax.linen as nn
 
-from jaxvib.errors import choose
 from jaxvib.losses.joint import jvm
 from jaxvib.methods.base import Batch, Method, Terms, paired
 
 
 class Uctl(Method):
-    """a * cross-entropy + (1 - a) * JVM, for a = `classification_share`. JVM is marginal during `warmup`."""
+    """a * cross-entropy + (1 - a) * JVM, for a = `classification_share`. JVM is marginal during `warmup`.
+
+    `kernel_on` is "features", as in the paper, or "logits", as the authors of MMSD and VDR have it.
+    """
 
     classification_share: float
     vdr_share: float
@@ -20,7 +22,7 @@ class Uctl(Method):
         classification = self.classification(outputs, batch.labels, batch.anchors)
         outputs, _ = paired(outputs, batch)
         alignment = jvm(
-            choose("loss.kernel_on", self.kernel_on, {"features": outputs.features, "logits": outputs.logits}),
+            getattr(outputs, self.kernel_on),
             nn.softmax(outputs.logits),
             len(batch.labels),
             vdr_share=self.vdr_share,

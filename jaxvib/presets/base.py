@@ -30,7 +30,7 @@ def base_config(method: str, loss: Mapping[str, Any] | None) -> ConfigDict:
             "network": {
                 "backbone": "cnn",
                 "swin": {"patch": 8, "width": 16, "depths": (2, 2), "heads": 1, "window": 8, "mlp_ratio": 2},
-                "cnn": {"input": "fft", "widths": (16, 32, 32, 64), "pooled": 8, "features": 128},
+                "cnn": {"input": "time", "widths": (16, 32, 32, 64), "pooled": 1, "features": 128},
                 "spectral_cnn": {"widths": (16, 32), "taps": (7, 5), "pooled": 128, "spectral_norm": True},
                 "transform": "none",
                 "band_edges": "quarters",
@@ -45,7 +45,7 @@ def base_config(method: str, loss: Mapping[str, Any] | None) -> ConfigDict:
                 "clip_norm": 5.0,
             },
             "train": {
-                "epochs": 20,
+                "epochs": 50,
                 "steps_per_epoch": 30,
                 "batch_size": 32,
                 "warm_start": False,

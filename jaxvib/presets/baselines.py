@@ -23,8 +23,5 @@ _WEIGHTS = {
 
 BASELINES = [
     *(Recipe(name, {}, presets=_PRESETS) for name in ("source_only", "adabn")),
-    *(
-        Recipe(name, {"weight": weight, "warmup": 1 / 6}, presets=_PRESETS)
-        for name, weight in _WEIGHTS.items()
-    ),
+    *(Recipe(name, {"weight": weight, "warmup": 0.0}, presets=_PRESETS) for name, weight in _WEIGHTS.items()),
 ]

@@ -1,10 +1,11 @@
-"""The ranges of a config's values."""
+"""What a config's values may be. All are checked before a run writes anything."""
 
 import math
 
 from ml_collections import ConfigDict
 
-from jaxvib.errors import InputError, choose
+from jaxvib.errors import InputError
+from jaxvib.presets import RECIPES, method_defaults
 
 # Settings at or above 1, and between 0 and 1, by the end of their name. Any other number may be 0 or more.
 _COUNTS = ("epochs", "steps_per_epoch", "patch", "width", "widths", "depths", "heads", "window", "mlp_ratio")
@@ -20,11 +21,22 @@ _RANGES = {
     "snr_db": (-100, 200),
     "seconds": (0.01, 3600),
 }
+_CHOICES = {
+    "target_mix": ("unknown", "source"),
+    "network.transform": ("none", "bands", "literal"),
+    "network.band_edges": ("quarters", "faults"),
+    "network.cnn.input": ("time", "fft"),
+    "loss.kernel_on": ("features", "logits"),
+    "loss.alignment": ("regimes", "slices", "marginal", "none"),
+    "loss.spectrum_penalty": ("log", "complex"),
+}
 
 
 def check_config(config: ConfigDict) -> ConfigDict:
-    """`config`, if all its numbers are in range."""
-    choose("target_mix", config.target_mix, dict.fromkeys(["unknown", "source"]))
+    """`config`, if it suits its method and all its values are allowed."""
+    usual = method_defaults(config.method) if config.method in RECIPES else config
+    if ("loss" in config) != ("loss" in usual) or set(config.get("loss", ())) != set(usual.get("loss", ())):
+        raise InputError(f"this config is for another method: start from --config={config.method}")
     if problems := _problems(config, ""):
         raise InputError("; ".join(problems))
     return config
@@ -36,6 +48,8 @@ def _problems(section: ConfigDict, prefix: str) -> list[str]:
         if isinstance(value, ConfigDict):
             problems += _problems(value, f"{prefix}{key}.")
             continue
+        if value not in (choices := _CHOICES.get(prefix + key, (value,))):
+            problems.append(f"{prefix}{key} cannot be {value!r}: choose from {', '.join(choices)}")
         low, high = next((span for ending, span in _RANGES.items() if key.endswith(ending)), (0, math.inf))
         numbers = [x for x in (value if isinstance(value, tuple) else [value]) if isinstance(x, int | float)]
         if not all(low <= x <= high and math.isfinite(x) for x in numbers):

@@ -19,6 +19,7 @@ DATA: dict[str, Changes] = {
         "target": "B",
         "labels": BEARING_CLASSES,
         "rig": 0,
+        "sensor_spread_db": 6.0,
         "severity": 1.0,
         "rpm": 1800.0,
         "seconds": 20.0,

@@ -40,6 +40,7 @@ PGAST = Recipe(
         "simulated": {
             "data.labels": ("healthy", "gear", "inner", "inner+gear"),
             "data.target_severity": 1.6,
+            "data.sensor_spread_db": 3.0,
             "windows.length": 1024,
             "network.compounds": True,
         },

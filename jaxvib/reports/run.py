@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
+from threadpoolctl import threadpool_limits
 
 from jaxvib.inference.stream import Prediction
 from jaxvib.reports import figures
@@ -27,7 +28,8 @@ def run_report(
     verdicts: Sequence[Prediction],
 ) -> str:
     tables = {title: results["scores"][name] for name, title in TITLES.items() if name in results["scores"]}
-    with matplotlib.rc_context(figures.STYLE):
+    # On a few hundred points, t-SNE's threads only wait for one another.
+    with matplotlib.rc_context(figures.STYLE), threadpool_limits(1):
         images = {
             "Confusion matrices, in held-out windows": [as_uri(figures.confusions(tables))],
             "Training": [as_uri(figures.curves(history))] if history else [],

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from jaxvib.data.windows import Windowing
-from jaxvib.errors import InputError, choose
+from jaxvib.errors import InputError
 from jaxvib.methods import METHODS
 from jaxvib.models.network import Network
 from jaxvib.training import checkpoints
@@ -31,7 +31,7 @@ def split_config(config: ConfigDict, network: Network, windowing: Windowing) -> 
     """A config's static structure, and its numbers."""
     loss = {key: value for key, value in config.loss.items() if isinstance(value, float)}
     trainer = Trainer(
-        method=choose("method", config.method, METHODS),
+        method=METHODS[config.method],
         options=tuple((key, value) for key, value in config.loss.items() if key not in loss),
         network=network,
         windowing=windowing,
@@ -84,9 +84,7 @@ def fit(
                 bar.advance(task)
             state = unreplicate(replicas)
             means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
-            history.append(
-                {"method": config.method, "epoch": epoch, **means, **observe(state.network_variables())}
-            )
+            history.append({"method": config.method, "epoch": epoch, **means, **observe(state.network_variables())})
             if folder and (epoch == config.train.epochs or time.monotonic() - saved_at >= CHECKPOINT_SECONDS):
                 checkpoints.save(folder, state, history)
                 saved_at = time.monotonic()

@@ -51,6 +51,6 @@ def check_anchorable(config: ConfigDict, task: Task) -> None:
 
 
 def _windowing(task: Task) -> Windowing | None:
-    signals = [r.signal for r in (*task.source.train, *task.target.train, *task.target.test)]
-    windowing = choose_windowing(ANCHORED.defaults().windows, signals, folds=1)
+    signals = [r.signal for r in (*task.source.train, *task.target.train, *task.target.shown)]
+    windowing = choose_windowing(ANCHORED.defaults().windows, [signals], folds=1)
     return None if any(windowing.at(s).problem(s.sample_rate, s.seconds) for s in signals) else windowing

@@ -13,7 +13,7 @@ from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording
 from jaxvib.data.task import Task
 from jaxvib.data.windows import Pool
-from jaxvib.errors import InputError, choose
+from jaxvib.errors import InputError
 from jaxvib.inference.network_scorer import NetworkScorer
 from jaxvib.models.network import Network, build_network
 from jaxvib.models.spectral_transform import QUARTERS
@@ -63,8 +63,7 @@ def training_data(task: Task) -> Data:
 
 def _resolved(settings: Mapping[str, Any], task: Task) -> dict[str, Any]:
     """The `network` section, with its band edges as fractions of the Nyquist rate."""
-    edges = {"quarters": lambda: QUARTERS, "faults": lambda: _fault_edges(task)}
-    return {**settings, "band_edges": choose("network.band_edges", settings["band_edges"], edges)()}
+    return {**settings, "band_edges": _fault_edges(task) if settings["band_edges"] == "faults" else QUARTERS}
 
 
 def _fault_edges(task: Task) -> tuple[float, ...]:

@@ -32,9 +32,7 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def new_workdir(name: str) -> Path:
-    workdir = Path("runs", f"{name}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3])
-    print(f"Writing to {workdir}", file=sys.stderr)
-    return workdir
+    return Path("runs", f"{name}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3])
 
 
 def remove(workdir: Path, *names: str) -> None:
@@ -53,9 +51,7 @@ def claim(workdir: Path, config: dict[str, Any], fingerprint: str, *, overwrite:
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise InputError(
-            f"{workdir}: another process is running here; wait, or choose another --workdir"
-        ) from None
+        raise InputError(f"{workdir}: another process is running here; wait, or choose another --workdir") from None
     try:
         wanted = json.loads(json.dumps({**config, "data_sha256": fingerprint}))
         if overwrite:
@@ -65,6 +61,7 @@ def claim(workdir: Path, config: dict[str, Any], fingerprint: str, *, overwrite:
         if not (workdir / "config.json").exists():
             versions = {name: version(name) for name in ("jaxvib", "jax", "flax", "optax", "numpy", "scipy")}
             write_json(workdir / "config.json", {**wanted, "versions": versions})
+        print(f"Run folder: {workdir}", file=sys.stderr)
         yield
     finally:
         lock.release()
@@ -79,21 +76,13 @@ def _conflict(workdir: Path, wanted: dict[str, Any]) -> str | None:
     except (OSError, ValueError):
         return f"{', '.join(present)} from something else"
     # The fingerprint stands for the data, wherever its files lie now.
-    changed = [
-        key for key, value in _flat(wanted).items() if stored.get(key) != value and not key.endswith("root")
-    ]
+    changed = [key for key, value in _flat(wanted).items() if stored.get(key) != value and not key.endswith("root")]
     if changed == ["data_sha256"]:
         return "a run on other data"
-    return (
-        f"a run with another {', '.join(key for key in changed[:4] if key != 'data_sha256')}"
-        if changed
-        else None
-    )
+    return f"a run with another {', '.join(key for key in changed[:4] if key != 'data_sha256')}" if changed else None
 
 
 def _flat(tree: Any, name: str = "") -> dict[str, Any]:
     if not isinstance(tree, dict):
         return {name.lstrip("."): tree}
-    return {
-        key: leaf for branch, value in tree.items() for key, leaf in _flat(value, f"{name}.{branch}").items()
-    }
+    return {key: leaf for branch, value in tree.items() for key, leaf in _flat(value, f"{name}.{branch}").items()}

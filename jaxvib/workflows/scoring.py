@@ -47,14 +47,14 @@ def _against_truth(recordings: Sequence[Recording], said: list[list[str]]) -> tu
 
 def score(fitted: Fitted, task: Task, reference: Scorer | None) -> dict[str, Any]:
     """The measured part of results.json. `reference` is the anchored method, on whose word the trust rests."""
-    said = answers(fitted.adapted, task.target.test)
+    said = answers(fitted.adapted, task.target.shown)
     labelled = [recording for recording in task.target.test if recording.label]
     tests = {
         "source": _against_truth(task.source.test, answers(fitted.adapted, task.source.test)),
-        "target": _against_truth(task.target.test, said),
+        "target": _against_truth(task.target.test, said if task.target.test else []),
         "source_only_target": _against_truth(labelled, answers(fitted.source_only, labelled)),
     }
-    opinions = [(v.label, v.confidence) for v in Model(reference).judge(task.target.test)] if reference else None
+    opinions = [(v.label, v.confidence) for v in Model(reference).judge(task.target.shown)] if reference else None
     scores = {name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]}
     for table in scores.values():
         table["false_alarm_rate"] = metrics.alarm_rate(table, HEALTHY)

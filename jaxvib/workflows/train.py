@@ -14,14 +14,16 @@ from jaxvib.data.datasets import load_domains
 from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording
 from jaxvib.data.task import Task, make_task
-from jaxvib.errors import InputError
+from jaxvib.errors import InputError, choose
 from jaxvib.inference.model import Model, load
+from jaxvib.methods import METHODS
 from jaxvib.presets.checks import check_config
 from jaxvib.reports.files import write_text
 from jaxvib.reports.predictions import write_predictions
 from jaxvib.reports.run import run_report
 from jaxvib.workflows import run_folder
 from jaxvib.workflows.anchoring import check_anchorable, fit_anchored, reference_for
+from jaxvib.workflows.networks import fit_networks, task_network
 from jaxvib.workflows.scoring import Fitted, score
 from jaxvib.workflows.views import views
 
@@ -96,16 +98,17 @@ def _check_fit(config: ConfigDict, task: Task, initial: Any) -> None:
             f"{config.init} knows {', '.join(initial.classes.names)}, but the source has "
             f"{', '.join(task.classes.names)}: give a source with the model's labels"
         )
-    if config.get("anchor"):
-        check_anchorable(config, task)
+    if config.method != "anchored":
+        choose("method", config.method, METHODS)
+        task_network(config, task)
+        if config.anchor:
+            check_anchorable(config, task)
 
 
 def _fit(config: ConfigDict, task: Task, initial: Any, checkpoints: Path | None) -> tuple[Fitted, dict[str, Any]]:
     if config.method == "anchored":
         fitted, _ = fit_anchored(task, task.windowing, config.target_mix, initial)
         return fitted, {"method": config.method, **score(fitted, task, fitted.adapted)}
-
-    from jaxvib.workflows.networks import fit_networks  # The trainer is slow to import.
 
     reference, anchors = reference_for(config, task)
     fitted = fit_networks(config, task, initial, anchors if config.anchor else None, checkpoints)

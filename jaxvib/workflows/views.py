@@ -18,7 +18,7 @@ def views(fitted: Fitted, task: Task) -> Views:
     pieces = [
         (recording, windows, is_target)
         for is_target, side in enumerate((task.source, task.target))
-        for recording, windows in sample_windows(side.test, task.windowing)
+        for recording, windows in sample_windows(side.shown, task.windowing)
     ]
     names = {faults(name): name for name in task.classes.names}
     labels = [names.get(faults(r.label), r.label) if r.label else "no label" for r, _, _ in pieces]
@@ -32,11 +32,11 @@ def views(fitted: Fitted, task: Task) -> Views:
         is_target=np.repeat([bool(is_target) for *_, is_target in pieces], counts),
         adapted=features(fitted.adapted),
         source_only=features(fitted.source_only) if isinstance(fitted.source_only, NetworkScorer) else None,
-        bands=_bands(fitted.adapted, np.concatenate([windows for _, windows, _ in pieces])),
+        bands=_bands(fitted.adapted, [windows for _, windows, _ in pieces]),
     )
 
 
-def _bands(scorer: Scorer, windows: np.ndarray) -> Bands | None:
+def _bands(scorer: Scorer, pieces: list[np.ndarray]) -> Bands | None:
     if not isinstance(scorer, NetworkScorer) or scorer.network.transform is None:
         return None
     transform, variables = scorer.network.transform, {"params": scorer.variables["params"]["transform"]}
@@ -45,4 +45,4 @@ def _bands(scorer: Scorer, windows: np.ndarray) -> Bands | None:
         windows = scorer.windowing.normalize(windows)
         return [transform.apply(variables, windows, method=name) for name in ("severity", "alpha", "gains")]
 
-    return Bands(*jax.device_get(jax.jit(measure)(windows)))
+    return Bands(*jax.device_get(jax.jit(measure)(np.concatenate(pieces))))

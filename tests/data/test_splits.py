@@ -49,6 +49,11 @@ def test_one_asset_a_class_is_split_in_time_unless_assets_are_demanded():
         cut(numbered(4, 200, assets=2), by="asset")
 
 
+def test_a_target_too_small_to_part_is_not_scored():
+    whole = cut(numbered(1, 30), labelled=False)
+    assert (len(whole.train), whole.test) == (1, [])
+
+
 def test_a_targets_split_ignores_labels_and_order():
     recordings = numbered(16, 30)
     shuffled = [replace(r, label=str(i)) for i, r in enumerate(reversed(recordings))]

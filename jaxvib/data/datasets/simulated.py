@@ -5,8 +5,14 @@ from jaxvib.data.simulator import Rig
 
 
 def recordings(
-    sensor: str, *, labels: tuple[str, ...], rig: int, severity: float, rpm: float, seconds: float
+    sensor: str,
+    *,
+    labels: tuple[str, ...],
+    rig: int,
+    sensor_spread_db: float,
+    severity: float,
+    rpm: float,
+    seconds: float,
 ) -> list[Recording]:
-    return [
-        Rig(rig).record(label, sensor=sensor, severity=severity, rpm=rpm, seconds=seconds) for label in labels
-    ]
+    machine = Rig(rig, sensor_spread_db=sensor_spread_db)
+    return [machine.record(label, sensor=sensor, severity=severity, rpm=rpm, seconds=seconds) for label in labels]

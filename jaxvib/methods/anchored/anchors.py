@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from jaxvib.data.labels import UNKNOWN, Classes, faults
+from jaxvib.data.labels import HEALTHY, UNKNOWN, Classes, faults
 from jaxvib.data.windows import Windowing
 from jaxvib.diagnosis.finding import FAULTS, Finding
 from jaxvib.methods.anchored import matching
@@ -20,8 +20,8 @@ STRAY, SHOWN = 0.03, 0.8
 HEALTHY_BONUS = 0.8
 # A match any worse than this is no reason to name a fault that shows no lines.
 CONVINCING = -3.6
-# Any worse than this, and there is no match at all.
-UNRELATED = -2.2
+# Where no lines speak for any name, a match any worse than this names nothing.
+UNRELATED = -3.0
 COMPOUND_PRICE = 0.3
 # `unknown` wins when the lines that were found contradict every name by more than this.
 CONTRADICTION = 2.2
@@ -86,34 +86,36 @@ class Anchors:
         seen, expected = presence(findings)[:, None], np.clip(self.rows.presence, STRAY, SHOWN)
         agreement = seen * expected + (1 - seen) * (1 - expected)
         ideal = np.maximum(seen * SHOWN + (1 - seen) * (1 - SHOWN), seen * STRAY + (1 - seen) * (1 - STRAY))
-        by_anchor = resemblance + np.log(ideal / agreement).sum(axis=2)
+        mismatch = np.log(ideal / agreement).sum(axis=2)
         if cautious:
             found = np.array([[fault in finding.faults for fault in FAULTS] for finding in findings])
             news = found @ (self.rows.presence < 0.5).T
-            by_anchor = np.where(news & self.healthy[self.rows.name], BARRED, by_anchor)
+            mismatch = np.where(news & self.healthy[self.rows.name], BARRED, mismatch)
         costs = np.full((len(findings), len(self.names)), BARRED)
-        np.minimum.at(costs.T, self.rows.name, by_anchor.T)
+        np.minimum.at(costs.T, self.rows.name, (resemblance + mismatch).T)
         if not cautious:
             costs[:, len(self.classes.names) :] = BARRED
             return costs
         costs[:, len(self.classes.names) : -1] += COMPOUND_PRICE
-        costs[:, self.healthy] -= HEALTHY_BONUS
-        for row, best, finding in zip(costs, resemblance.min(axis=1), findings, strict=True):
-            self._add_defaults(row, best, finding)
+        for row, least, finding in zip(costs, mismatch.min(axis=1), findings, strict=True):
+            self._add_defaults(row, least, finding)
         return costs
 
-    def _add_defaults(self, costs: np.ndarray, best_match: float, finding: Finding) -> None:
-        """What to answer when nothing matches well."""
-        unknown = [costs[-1]]
-        if finding.faults:
-            unknown.append(best_match + CONTRADICTION)
+    def _add_defaults(self, costs: np.ndarray, least_mismatch: float, finding: Finding) -> None:
+        """Leans towards health, and says what to answer when nothing matches well."""
+        is_clean, healthy = finding.label == HEALTHY, self.healthy
         if self.novelty is not None and not self.vouched(finding).any():
-            unknown.append(self.novelty)
-        elif finding.label == UNKNOWN:
-            unknown.append(UNRELATED)
-        elif not finding.faults:
-            costs[self.healthy] = np.minimum(costs[self.healthy], CONVINCING)
-        costs[-1] = min(unknown)
+            costs[-1] = min(costs[-1], self.novelty)
+        if finding.faults:
+            costs[-1] = min(costs[-1], costs.min() + CONTRADICTION - least_mismatch)
+        elif self.novelty is None or np.any(costs[healthy] < self.novelty):
+            costs[healthy] -= HEALTHY_BONUS
+            if is_clean and healthy.any():
+                costs[healthy] = np.minimum(costs[healthy], CONVINCING)
+            else:
+                costs[-1] = min(costs[-1], UNRELATED)
+        elif healthy.any():
+            costs[-1] = min(costs[-1], CONVINCING)
 
     def vouched(self, finding: Finding) -> np.ndarray:
         """For each name, whether it means just the faults that were found."""

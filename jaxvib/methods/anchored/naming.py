@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
+from jaxvib.methods.anchored import matching
 from jaxvib.methods.anchored.anchors import Anchors, Rows, presence
 from jaxvib.methods.anchored.source import spacing
 from jaxvib.methods.anchored.stretches import Stretch, stacked
@@ -17,10 +18,10 @@ from jaxvib.methods.anchored.views import fingerprints
 # Turns costs into calibrated probabilities.
 TEMPERATURE = 0.2
 # Two groups that sound different at one speed are probably different states. They pay this to share a name.
-SHARING_PRICE = 1.2
+SHARING_PRICE = 1.5
 # The most that a group pays to take a class past its share of a declared mix.
 MIX_PRICE = 4.0
-NOVELTY_MARGIN = 0.5
+NOVELTY_MARGIN = 1.2
 SAME_SPEED = 1.05
 MOST_ANCHORS = 512
 
@@ -35,14 +36,16 @@ class Named(NamedTuple):
 def name_target(source: Anchors, stretches: Sequence[Stretch], mix: np.ndarray | None) -> Named:
     """`mix` is each class's share of the target's signals, or None if nothing is known of it."""
     prints, findings = fingerprints(stacked(stretches)), [stretch.finding for stretch in stretches]
-    resemblance = source.resemblance(prints)
+    distances = matching.distances(prints, source.rows.fingerprints)
+    resemblance = matching.costs(distances)
     group = _groups(stretches, prints.timbre)
     leaders = np.unique(group, return_index=True)[1]
     signal = np.array([stretch.signal for stretch in stretches])
     weight = 1 / np.bincount(signal)[signal]  # Each signal counts once, however long.
 
-    typical = spacing(source)
-    if np.median(resemblance.min(axis=1)[leaders]) < typical:
+    # The same sensor on the same machine: its states lie nearer to their classes than those to one another.
+    same_path = np.median(distances[0].min(axis=1)[leaders]) < matching.TIMBRE_REACH
+    if same_path and np.median(resemblance.min(axis=1)[leaders]) < (typical := spacing(source)):
         source = replace(source, novelty=typical + NOVELTY_MARGIN)
     costs = _means(source.costs(resemblance, findings, cautious=mix is None), group)
     if mix is None:
@@ -78,8 +81,10 @@ def _alike(first: Stretch, second: Stretch, gap: float) -> bool:
 
 def _undeclared(source: Anchors, costs: np.ndarray, speeds: np.ndarray, vouched: np.ndarray) -> np.ndarray:
     """Any name may go unused or be used by all. Only groups at one speed are nudged apart."""
-    free = vouched | (source.healthy & (source.novelty is None))
+    free = vouched | source.healthy
     free[:, -1] = True
+    if source.novelty is None:  # On a strange machine, losing a contest for a name is no sign of a new fault.
+        costs[:, -1] += SHARING_PRICE * (costs.argmin(axis=1) < costs.shape[1] - 1)
     order = np.argsort(speeds)
     shares = np.empty_like(costs)
     for alike in np.split(order, np.flatnonzero(speeds[order][1:] > SAME_SPEED * speeds[order][:-1]) + 1):

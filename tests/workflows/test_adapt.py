@@ -1,0 +1,218 @@
+"""From users' files and arrays to a model, its predictions and its reports."""
+
+import csv
+import json
+import shutil
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+import scipy.signal
+import soundfile
+from sklearn.base import clone
+from tiny import TINY
+
+import jaxvib
+from jaxvib.cli.program import main
+from jaxvib.presets import method_defaults
+
+pytestmark = pytest.mark.xdist_group("adapt")
+
+LABELS = ("Normal", "Inner", "=outer <b>")
+MACHINE = {"sample_rate": 12000, "rpm": 1800, "bearing": "6205"}
+FLAGS = ["--rpm=1800", "--bearing=6205"]
+
+
+def samples(label, sensor="B", **options):
+    fault = {"Normal": "healthy", "Inner": "inner", "=outer <b>": "outer"}.get(label, label)
+    return jaxvib.Rig().record(fault, sensor=sensor, **{"seconds": 4, **options}).signal.samples
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def run(*words):
+    return main([str(word) for word in words])
+
+
+def tiny(method):
+    config = method_defaults(method)
+    config.update_from_flattened_dict({key: value for key, value in TINY.items() if not key.startswith("data")})
+    return config
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A manifest of sensor A at one rate, a plain folder of sensor B at another, and the run made from them."""
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "new").mkdir()
+    for number, label in enumerate(LABELS):
+        np.save(folder / f"old{number}.npy", samples(label, "A"))
+        soundfile.write(folder / "new" / f"{number}.wav", samples(label, sample_rate=16000), 16000, "FLOAT")
+    lines = [f"old{number}.npy;{label};12000" for number, label in enumerate(LABELS)]
+    (folder / "source.csv").write_text("\n".join(["Path;Label;Sample_Rate", *lines]))
+    assert run(*adapt_command(folder)) == 0
+    return folder
+
+
+def adapt_command(site, workdir="run"):
+    return "adapt", "--source", site / "source.csv", "--target", site / "new", "--workdir", site / workdir, *FLAGS
+
+
+@pytest.fixture(scope="module", params=["anchored", "jan"])
+def model(request, site):
+    if request.param == "anchored":
+        return jaxvib.load(site / "run" / "model")
+    return jaxvib.adapt(site / "source.csv", site / "new", site / "jan", method=tiny("jan"), rpm=1800, bearing="6205")
+
+
+def test_the_target_is_named_as_the_user_spelt_it_and_text_stays_text(site):
+    assert [row["label"] for row in rows(site / "run" / "predictions.csv")] == ["Normal", "Inner", "'=outer <b>"]
+    results = json.loads((site / "run" / "results.json").read_text())
+    assert (results["source_accuracy"], results["target_accuracy"], results["trust"]["verdict"]) == (1, None, "trusted")
+    report = (site / "run" / "report.html").read_text(encoding="utf-8")
+    assert "=outer &lt;b&gt;" in report
+    assert "outer <b>" not in report
+
+
+def test_a_finished_run_is_shown_again_and_never_overwritten_unasked(site, capsys):
+    before = (site / "run" / "model" / "arrays.npz").stat().st_mtime_ns
+    assert run(*adapt_command(site)) == 0
+    assert "trusted" in capsys.readouterr().out
+    assert run(*adapt_command(site), "--target-mix=source") == run(*adapt_command(site), "--target-rpm=1790") == 2
+    first, second = capsys.readouterr().err.splitlines()
+    assert "another target_mix" in first
+    assert "other data" in second
+    assert (site / "run" / "model" / "arrays.npz").stat().st_mtime_ns == before
+    with pytest.raises(jaxvib.InputError, match="exists"):
+        jaxvib.load(site / "run").save(site / "run" / "model")
+
+
+def test_a_moved_model_predicts_the_same_in_a_fresh_process(site, model, tmp_path):
+    trained = site / {"anchored": "run", "jan": "jan"}[model.results["method"]]
+    shutil.copytree(trained / "model", tmp_path / "moved")
+    command = ["predict", tmp_path / "moved", site / "new", "--output", tmp_path / "p.csv", *FLAGS]
+    subprocess.run([sys.executable, "-m", "jaxvib.main", *command], check=True)
+    assert rows(tmp_path / "p.csv") == rows(trained / "predictions.csv")
+
+
+def test_streaming_equals_batch_and_scale_and_offset_change_nothing(model):
+    signal = samples("Inner", sample_rate=20000, seconds=2, seed=1)
+    machine = MACHINE | {"sample_rate": 20000}
+    stream = model.stream(**machine)
+    cuts = np.sort(np.random.default_rng(0).integers(len(signal), size=9))
+    live = [row for block in np.split(1e3 * signal + 5e4, cuts) for row in stream.push(block)] + stream.close()
+    batch = model.predict(signal, per_window=True, **machine) + model.predict(signal, **machine)
+    assert len(batch) > 3
+    for ours, theirs in zip([*live, stream.verdict()], batch, strict=True):
+        assert (ours.label, ours.start, ours.stop) == (theirs.label, theirs.start, theirs.stop)
+        assert ours.confidence == pytest.approx(theirs.confidence, abs=1e-4)
+
+
+def test_a_dropout_is_unknown_and_a_timeline_shows_a_change_of_state(site, tmp_path):
+    np.save(tmp_path / "day.npy", np.r_[samples("Normal", seed=2), np.zeros(24000), samples("Inner", seed=2)])
+    flags = ["--output", tmp_path / "p.csv", "--report", tmp_path / "p.html", "--sample-rate=12000", *FLAGS]
+    assert run("predict", site / "run", tmp_path / "day.npy", "--per-window", *flags) == 0
+    windows = rows(tmp_path / "p.csv")
+    for label, start, stop in (("Normal", 0, 4), ("unknown", 4, 6), ("Inner", 6, 10)):
+        assert {w["label"] for w in windows if start <= float(w["start"]) and float(w["stop"]) <= stop} == {label}
+    assert (tmp_path / "p.html").read_text(encoding="utf-8").count("<rect x") >= len(windows)
+
+
+def test_memory_stays_flat_as_a_file_grows(site, tmp_path):
+    model, peaks = jaxvib.load(site / "run"), []
+    for repeats in (25, 100):
+        soundfile.write(tmp_path / "long.wav", np.tile(samples("Normal"), repeats), 12000, "FLOAT")
+        tracemalloc.start()
+        assert model.predict(tmp_path / "long.wav", rpm=1800, bearing="6205")[0].label == "Normal"
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def test_bad_files_are_listed_at_once_or_answered_unknown(site, tmp_path, capsys):
+    good = samples("Normal")
+    files = {
+        "nan": np.r_[good, np.nan],
+        "flat": 0 * good,
+        "short": good[:200],
+        "two": np.c_[good, good**2],
+        "good": good,
+    }
+    for name, content in files.items():
+        np.save(tmp_path / f"{name}.npy", content)
+    paths = [tmp_path / f"{name}.npy" for name in ("absent", *files)]
+    command = ["predict", site / "run", "--output", tmp_path / "p.csv", *paths, "--sample-rate=12000", *FLAGS]
+    assert run(*command) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert [path.name in line for path in paths] == [True] * 5 + [False]
+    assert not list(tmp_path.glob("*p.csv*"))
+    assert run(*command, "--keep-going") == 0
+    assert [row["label"] for row in rows(tmp_path / "p.csv")] == ["unknown"] * 5 + ["Normal"]
+    assert "shorter than one window" in rows(tmp_path / "p.csv")[3]["reason"]
+
+
+def test_an_output_never_replaces_an_input(site):
+    before = (site / "source.csv").read_bytes()
+    assert run("predict", site / "run", "--manifest", site / "source.csv", "--output", site / "source.csv") == 2
+    assert (site / "source.csv").read_bytes() == before
+
+
+def test_a_recording_that_lacks_the_models_band_is_refused(model):
+    with pytest.raises(jaxvib.InputError, match="lacks part of the band"):
+        model.predict(scipy.signal.decimate(samples("Inner"), 4), sample_rate=3000)
+
+
+@pytest.mark.parametrize("name", ["model.json", "arrays.npz"])
+def test_a_damaged_model_is_refused(site, tmp_path, name):
+    shutil.copytree(site / "run" / "model", tmp_path / "model")
+    content = (tmp_path / "model" / name).read_bytes()
+    for damaged in (content[:-40], content.replace(b"Normal", b"Inner!").replace(b"NUMPY", b"NUMPI")):
+        (tmp_path / "model" / name).write_bytes(damaged)
+        with pytest.raises(jaxvib.InputError, match="damaged"):
+            jaxvib.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "cause"),
+    [
+        ({"inner": samples("inner"), "INNER ": samples("inner", seed=1)}, {}, "only the class"),
+        ([samples("inner"), samples("outer")], {}, "needs a label"),
+        ({"a": samples("inner")[:99], "b": samples("outer")}, {}, "shorter than one window"),
+        ({"a": samples("inner"), "b": samples("outer")}, {"method": "adabn"}, "--target-mix source"),
+        ({"a": samples("inner"), "b": samples("outer")}, {"method": "magic"}, "choose from"),
+        ({"a": samples("inner"), "b": samples("outer")}, {"rmp": 3}, "not an option"),
+    ],
+)
+def test_bad_tasks_are_refused_before_anything_is_written(source, options, cause, tmp_path):
+    with pytest.raises(jaxvib.InputError, match=cause):
+        jaxvib.adapt(source, samples("inner"), tmp_path / "run", **MACHINE, **options)
+    assert not (tmp_path / "run").exists()
+
+
+def test_init_starts_from_a_saved_model(site, model):
+    folder = site / {"anchored": "run", "jan": "jan"}[model.results["method"]] / "model"
+    method = None if model.results["method"] == "anchored" else tiny("jan")
+    if method:
+        method.optimizer.learning_rate = 0.0
+        method.windows.length = 128  # The saved model's windows win.
+    third = [samples(label, "C") for label in LABELS]
+    grown = jaxvib.adapt(site / "source.csv", third, method=method, init=folder, **MACHINE)
+    before, after = (m.scorer.export()[1] for m in (model, grown))
+    if method:
+        assert all(np.array_equal(before[name], after[name]) for name in before if name.startswith("params"))
+    else:
+        assert all(row.tolist() in after["timbre"].tolist() for row in before["timbre"])
+        assert [row.label for row in grown.predict(third, **MACHINE)] == list(LABELS)
+    with pytest.raises(jaxvib.InputError, match="the model's labels"):
+        jaxvib.adapt({"a": third[0], "b": third[1]}, third, method=method, init=folder, **MACHINE)
+
+
+def test_the_estimator_keeps_the_type_of_its_labels():
+    old, new = (np.stack([samples(label, sensor) for label in LABELS]) for sensor in "AB")
+    estimator = clone(jaxvib.FaultClassifier(**MACHINE)).fit(old, [7, 3, 5], X_target=new)
+    assert estimator.predict(new).tolist() == [7, 3, 5]
+    assert estimator.score(old, [7, 3, 5]) == 1
