@@ -26,9 +26,7 @@ TINY = {
 
 def tiny_config(method, presets="", **changes):
     config = get_config(method, presets)
-    config.update_from_flattened_dict(
-        TINY | {key.replace("__", "."): value for key, value in changes.items()}
-    )
+    config.update_from_flattened_dict(TINY | {key.replace("__", "."): value for key, value in changes.items()})
     return config
 
 

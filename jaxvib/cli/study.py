@@ -18,7 +18,5 @@ def run(args: argparse.Namespace) -> None:
     from jaxvib.reports.tables import markdown
     from jaxvib.workflows.study import study
 
-    rows = study(
-        args.study, config, args.workdir, seeds=args.seeds, folds=args.folds, overwrite=args.overwrite
-    )
+    rows = study(args.study, config, args.workdir, seeds=args.seeds, folds=args.folds, overwrite=args.overwrite)
     print(markdown(rows))

@@ -61,17 +61,13 @@ def _walk(things: Any, name: str, columns: Mapping[str, Any]) -> Iterator[Input]
         yield from read_entries(things, **columns)
     elif isinstance(things, Mapping):
         for label, group in things.items():
-            yield from (
-                replace(item, label=str(label)) for item in _walk(group, f"{name}[{label!r}]", columns)
-            )
+            yield from (replace(item, label=str(label)) for item in _walk(group, f"{name}[{label!r}]", columns))
     elif isinstance(things, list | tuple) and not (things and isinstance(things[0], Number)):
         for number, thing in enumerate(things):
             yield from _walk(thing, f"{name}[{number}]", columns)
     elif np.squeeze(array := np.asarray(things)).ndim == 2:
         if len(array) > array[0].size:
-            raise InputError(
-                f"{name} has shape {array.shape}: rows are recordings, so transpose it or pick a column"
-            )
+            raise InputError(f"{name} has shape {array.shape}: rows are recordings, so transpose it or pick a column")
         yield from _walk(list(array), name, columns)
     else:
         yield array_recording(array, name, columns)

@@ -17,28 +17,20 @@ AMPLITUDE_REGIMES = {
 
 
 def standardized(recordings: Sequence[Recording]) -> list[Recording]:
-    return [
-        r.with_samples((r.signal.samples - r.signal.samples.mean()) / r.signal.samples.std())
-        for r in recordings
-    ]
+    return [r.with_samples((r.signal.samples - r.signal.samples.mean()) / r.signal.samples.std()) for r in recordings]
 
 
 def scaled_by_class(recordings: Sequence[Recording], regime: str) -> list[Recording]:
     """PGAST's stand-in for defect growth: one gain a class. Classes past the fourth take the last gain."""
     gains = choose("data.regime", regime, AMPLITUDE_REGIMES)
     classes = Classes.of(r.label or "" for r in recordings)
-    return [
-        r.with_samples(r.signal.samples * gains[min(classes.index(r.label or ""), 3)]) for r in recordings
-    ]
+    return [r.with_samples(r.signal.samples * gains[min(classes.index(r.label or ""), 3)]) for r in recordings]
 
 
-def with_noise(
-    recordings: Sequence[Recording], snr_db: float, random: np.random.Generator
-) -> list[Recording]:
+def with_noise(recordings: Sequence[Recording], snr_db: float, random: np.random.Generator) -> list[Recording]:
     """White noise added, `snr_db` below each recording's own power."""
     noises = (
-        random.normal(0, r.signal.samples.std() * 10 ** (-snr_db / 20), len(r.signal.samples))
-        for r in recordings
+        random.normal(0, r.signal.samples.std() * 10 ** (-snr_db / 20), len(r.signal.samples)) for r in recordings
     )
     return [r.with_samples(r.signal.samples + noise) for r, noise in zip(recordings, noises, strict=True)]
 
@@ -46,7 +38,5 @@ def with_noise(
 def without(recordings: Sequence[Recording], label: str) -> list[Recording]:
     kept = [r for r in recordings if faults(r.label or "") != faults(label)]
     if len(kept) == len(recordings):
-        raise InputError(
-            f"data.withhold cannot be {label!r}: choose from {sorted({r.label or '' for r in kept})}"
-        )
+        raise InputError(f"data.withhold cannot be {label!r}: choose from {sorted({r.label or '' for r in kept})}")
     return kept

@@ -78,9 +78,7 @@ class Rig:
         frequency = fft.rfftfreq(count, 1 / sample_rate)
 
         def heard(force: np.ndarray, origin: str) -> np.ndarray:
-            response = fft.irfft(
-                fft.rfft(force)[: len(frequency)] * self.path(frequency, origin, sensor), count
-            )
+            response = fft.irfft(fft.rfft(force)[: len(frequency)] * self.path(frequency, origin, sensor), count)
             return response / max(response.std(), 1e-30)
 
         samples = heard(random.normal(size=len(time)), "housing") + noise * random.normal(size=count)
@@ -92,9 +90,7 @@ class Rig:
         signal = Signal(samples, sample_rate, rpm, self.bearing, self.teeth)
         return Recording(signal, label, path=f"simulated {label}", channel=sensor, simulated=True)
 
-    def _impacts(
-        self, fault: str, turns: np.ndarray, severity: float, random: np.random.Generator
-    ) -> np.ndarray:
+    def _impacts(self, fault: str, turns: np.ndarray, severity: float, random: np.random.Generator) -> np.ndarray:
         """A defect's force on the grid of `turns`, the shaft's angle in revolutions."""
         orders = self.bearing
         # How often the defect is struck, and how often it passes through the load zone.
@@ -108,9 +104,7 @@ class Rig:
         order, orbit = choose("a simulated fault", fault, rhythms)
         count = int(turns[-1] * order * 1.1) + 2
         slip = 0.0 if fault == "gear" else SLIP
-        lag = random.uniform(0, slip) * (
-            -1 if fault == "inner" else 1
-        )  # A slow cage meets the inner race sooner.
+        lag = random.uniform(0, slip) * (-1 if fault == "inner" else 1)  # A slow cage meets the inner race sooner.
         strikes = np.cumsum(1 + lag + slip * random.normal(size=count)) / order - random.uniform() / order
         load = 0.15 + 0.85 * np.maximum(np.cos(2 * np.pi * orbit * strikes), 0) ** 1.5
         strength = load * random.lognormal(0, 0.15, count)

@@ -20,9 +20,7 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     return float(interval.low), float(interval.high)
 
 
-def classification(
-    truth: Sequence[str], answers: Sequence[str], classes: Sequence[str] = ()
-) -> dict[str, Any]:
+def classification(truth: Sequence[str], answers: Sequence[str], classes: Sequence[str] = ()) -> dict[str, Any]:
     """Accuracy and its companions. The confusion matrix has true labels as rows; `classes` lead its order."""
     names: dict[frozenset[str], str] = {}
     for label in [*classes, *sorted(set(truth)), *sorted(set(answers))]:
@@ -34,9 +32,7 @@ def classification(
         range(len(names)),
     )
     confusion = metrics.confusion_matrix(true, said, labels=order)
-    precision, recall, f1, support = metrics.precision_recall_fscore_support(
-        true, said, labels=order, zero_division=0
-    )
+    precision, recall, f1, support = metrics.precision_recall_fscore_support(true, said, labels=order, zero_division=0)
     varied = len({*true, *said}) > 1
     return {
         "windows": len(true),
@@ -58,10 +54,7 @@ def classification(
 def alarm_rate(scores: dict[str, Any], label: str) -> float | None:
     """The share of `label`'s windows called a fault: a fault's detection rate, or the false alarms of `healthy`."""
     keys = [faults(name) for name in scores["labels"]]
-    if (
-        faults(label) not in keys
-        or not (row := np.array(scores["confusion"][keys.index(faults(label))])).any()
-    ):
+    if faults(label) not in keys or not (row := np.array(scores["confusion"][keys.index(faults(label))])).any():
         return None
     return float(row[[key not in (frozenset(), faults(UNKNOWN)) for key in keys]].sum() / row.sum())
 
@@ -83,8 +76,4 @@ def mcnemar(first_right: Sequence[bool], second_right: Sequence[bool]) -> float:
 def paired_t_test(first: Sequence[float], second: Sequence[float]) -> float | None:
     """The two-sided p-value that paired runs score alike. None where the differences have no spread."""
     differences = np.subtract(first, second)
-    return (
-        float(stats.ttest_rel(first, second).pvalue)
-        if len(first) > 1 and np.ptp(differences) > 1e-12
-        else None
-    )
+    return float(stats.ttest_rel(first, second).pvalue) if len(first) > 1 and np.ptp(differences) > 1e-12 else None

@@ -103,7 +103,7 @@ class AnchoredJudge:
             verdict = self._verdict(best, confidence, f"{share:.0%} of its windows sound like a known state", finding)
         else:
             (verdict,) = self._afresh(
-                Spectra(*(np.float32(total / self._windows) for total in self._totals)), [finding]
+                Spectra(*((total / self._windows).astype(np.float32) for total in self._totals)), [finding]
             )
         return verdict._replace(evidence=finding)
 

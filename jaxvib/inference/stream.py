@@ -89,8 +89,9 @@ class Stream:
 
     def _prediction(self, verdict: Verdict, start: float, stop: float) -> Prediction:
         origin = self._recording
-        times = {"start": float(origin.start + start), "stop": float(origin.start + stop)}
-        return Prediction(origin.path, origin.channel, **verdict._asdict(), **times)
+        label, confidence, reason, evidence = verdict
+        start, stop = float(origin.start + start), float(origin.start + stop)
+        return Prediction(origin.path, origin.channel, label, confidence, reason, start, stop, evidence)
 
     def _refuse(self, problem: str | None) -> None:
         if problem:

@@ -27,10 +27,6 @@ def _count(program: Any) -> int:
     for equation in program.eqns:
         if equation.primitive.name == "dot_general":
             (contracted, _), _ = equation.params["dimension_numbers"]
-            total += equation.outvars[0].aval.size * math.prod(
-                equation.invars[0].aval.shape[i] for i in contracted
-            )
-        total += sum(
-            _count(inner.jaxpr) for inner in equation.params.values() if isinstance(inner, core.ClosedJaxpr)
-        )
+            total += equation.outvars[0].aval.size * math.prod(equation.invars[0].aval.shape[i] for i in contracted)
+        total += sum(_count(inner.jaxpr) for inner in equation.params.values() if isinstance(inner, core.ClosedJaxpr))
     return total

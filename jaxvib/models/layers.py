@@ -21,11 +21,7 @@ def dense(
     """A linear layer on the last axis. `spectral_norm` divides its kernel by its largest singular value."""
     rows = x.reshape(-1, x.shape[-1])
     layer = nn.Dense(width, name=name, **options)
-    rows = (
-        nn.SpectralNorm(layer, name=f"{name}_norm")(rows, update_stats=train)
-        if spectral_norm
-        else layer(rows)
-    )
+    rows = nn.SpectralNorm(layer, name=f"{name}_norm")(rows, update_stats=train) if spectral_norm else layer(rows)
     return rows.reshape(*x.shape[:-1], width)
 
 
@@ -33,9 +29,7 @@ def taps(x: Float[Array, "n t c"], count: int, stride: int = 1) -> Float[Array, 
     """Each step's `count` neighbours side by side, zero beyond the ends. `dense` of this is a convolution."""
     length = x.shape[1]
     x = jnp.pad(x, ((0, 0), (count // 2, (count - 1) // 2), (0, 0)))
-    return jnp.concatenate(
-        [jax.lax.slice_in_dim(x, i, i + length, stride, axis=1) for i in range(count)], axis=-1
-    )
+    return jnp.concatenate([jax.lax.slice_in_dim(x, i, i + length, stride, axis=1) for i in range(count)], axis=-1)
 
 
 def pad_to_multiple(x: Float[Array, "n t c"], size: int) -> Float[Array, "n padded c"]:

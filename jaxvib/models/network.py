@@ -50,7 +50,9 @@ def build_network(settings: Mapping[str, Any], classes: Classes) -> Network:
     """The network that a config's `network` section describes. Lists, as JSON has them, count as tuples."""
     name = settings["backbone"]
     backbone = choose("network.backbone", name, BACKBONES)
-    options = {key: tuple(value) if isinstance(value, list) else value for key, value in settings[name].items()}
+    options: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in settings[name].items()
+    }
     if name == "swin" and options["width"] % options["heads"]:
         raise InputError("network.swin.width must be a multiple of network.swin.heads")
     edges = tuple(settings["band_edges"])

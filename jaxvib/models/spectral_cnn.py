@@ -20,9 +20,7 @@ class SpectralCnn(nn.Module):
     def __call__(self, windows: Float[Array, "n t"], train: bool = False) -> Float[Array, "n d"]:
         x = windows[..., None]
         for layer, (width, count) in enumerate(zip(self.widths, self.taps, strict=True)):
-            x = nn.relu(
-                dense(taps(x, count), width, f"conv{layer}", spectral_norm=self.spectral_norm, train=train)
-            )
+            x = nn.relu(dense(taps(x, count), width, f"conv{layer}", spectral_norm=self.spectral_norm, train=train))
         return pool(x, self.pooled)
 
     @nn.nowrap

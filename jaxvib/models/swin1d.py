@@ -36,9 +36,7 @@ class WindowAttention(nn.Module):
         mask = attention_mask(length, self.window, self.shift)[:, None]
 
         tokens = jnp.roll(pad_to_multiple(tokens, self.window), -self.shift, axis=1)
-        qkv = dense(tokens, 3 * width, "qkv").reshape(
-            batch, -1, self.window, 3, self.heads, width // self.heads
-        )
+        qkv = dense(tokens, 3 * width, "qkv").reshape(batch, -1, self.window, 3, self.heads, width // self.heads)
         query, key, value = jnp.moveaxis(qkv, 3, 0)
         scores = jnp.einsum("nwihd,nwjhd->nwhij", query, key) * (width // self.heads) ** -0.5
         weights = jax.nn.softmax(scores + bias + np.where(mask, 0, -1e9).astype(np.float32))
@@ -72,9 +70,7 @@ class PatchEmbedding(nn.Module):
     @nn.compact
     def __call__(self, windows: Float[Array, "n samples"]) -> Float[Array, "n t c"]:
         # With a zero bias, the LayerNorm that follows would keep only a patch's direction: at patch 1, its sign.
-        return dense(
-            fold(windows[..., None], self.patch), self.width, "linear", bias_init=nn.initializers.normal(1)
-        )
+        return dense(fold(windows[..., None], self.patch), self.width, "linear", bias_init=nn.initializers.normal(1))
 
 
 class PatchMerging(nn.Module):

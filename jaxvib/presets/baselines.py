@@ -1,9 +1,10 @@
 """The baselines' settings. All share the CNN and the schedule of the base config."""
 
+from jaxvib.presets.base import Changes
 from jaxvib.presets.recipe import Recipe
 
 # On CWRU they run the task that the UDTL benchmark made the standard: ten classes, from 0 to 2 hp.
-_PRESETS = {
+_PRESETS: dict[str, Changes] = {
     "cwru": {"data.target": "DE", "data.classes": "ten", "data.target_load": 2},
     "phm09": {"data.target_hertz": 45, "windows.sample_rate": 16000.0},
     "to_cwru": {"data.target_classes": "types"},

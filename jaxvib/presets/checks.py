@@ -9,10 +9,10 @@ from jaxvib.presets import RECIPES, method_defaults
 
 # Settings at or above 1, and between 0 and 1, by the end of their name. Any other number may be 0 or more.
 _COUNTS = ("epochs", "steps_per_epoch", "patch", "width", "widths", "depths", "heads", "window", "mlp_ratio")
-_COUNTS += ("taps", "pooled", "features", "sample_rate", "highest_rate", "rpm")
+_SIZES = ("taps", "pooled", "features", "sample_rate", "highest_rate", "rpm")
 _SHARES = ("share", "warmup", "anneal")
 _RANGES = {
-    **dict.fromkeys(_COUNTS, (1, math.inf)),
+    **dict.fromkeys(_COUNTS + _SIZES, (1, math.inf)),
     **dict.fromkeys(_SHARES, (0, 1)),
     "batch_size": (2, 2**16),
     "length": (16, 2**20),

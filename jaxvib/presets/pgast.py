@@ -1,5 +1,6 @@
 """PGAST's settings."""
 
+from jaxvib.presets.base import Changes
 from jaxvib.presets.data import BEARING_CLASSES
 from jaxvib.presets.recipe import Recipe
 
@@ -7,7 +8,7 @@ _NO_ADAPTER = {"network.transform": "none"}
 _NO_MMD = {"loss.alignment": "none"}
 _NO_NORM = {"network.spectral_cnn.spectral_norm": False}
 
-ABLATIONS = {
+ABLATIONS: dict[str, Changes] = {
     "full": {},
     "no_adapter": _NO_ADAPTER,
     "no_mmd": _NO_MMD,

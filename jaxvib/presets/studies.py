@@ -33,15 +33,9 @@ def severity(config: ConfigDict) -> Variants:
 
 def compound(config: ConfigDict) -> Variants:
     """Each compound, or the one in data.withhold, is left out of the source, and then of the target too."""
-    labels = (
-        [config.data.withhold]
-        if config.data.withhold
-        else [x for x in config.data.get("labels", ()) if "+" in x]
-    )
+    labels = [config.data.withhold] if config.data.withhold else [x for x in config.data.get("labels", ()) if "+" in x]
     if not labels:
-        raise InputError(
-            "there is no compound to leave out: add one to data.labels, or name it in data.withhold"
-        )
+        raise InputError("there is no compound to leave out: add one to data.labels, or name it in data.withhold")
     return {
         f"{label} {where}": {"data.withhold": label, "data.target_withhold": also}
         for label in labels

@@ -15,7 +15,7 @@ from sklearn.manifold import TSNE
 
 from jaxvib.reports.pages import PALETTE, colours
 
-STYLE = {
+STYLE: Any = {
     "text.parse_math": False,
     "font.size": 9,
     "axes.spines.top": False,
@@ -143,11 +143,11 @@ def _principal(features: np.ndarray, most: int) -> np.ndarray:
 
 
 def _scatter(axes: Axes, points: np.ndarray, views: Views) -> None:
-    points = np.pad(points, ((0, 0), (0, 1)))  # Two classes have one discriminant.
+    x, y = np.pad(points, ((0, 0), (0, 1))).T[:2]  # Two classes have one discriminant.
     shades = np.vectorize(colours(views.labels).get)(views.labels)
     source, target = ~views.is_target, views.is_target
-    axes.scatter(*points[source, :2].T, s=26, marker="o", facecolors="none", edgecolors=shades[source], linewidths=0.8)
-    axes.scatter(*points[target, :2].T, s=16, marker="^", c=shades[target], linewidths=0)
+    axes.scatter(x[source], y[source], s=26, marker="o", facecolors="none", edgecolors=shades[source], linewidths=0.8)
+    axes.scatter(x[target], y[target], s=16, marker="^", c=shades[target], linewidths=0)
 
 
 def _with_legend(figure: Figure, views: Views) -> Figure:

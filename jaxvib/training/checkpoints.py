@@ -18,9 +18,7 @@ def _manager(folder: Path) -> ocp.CheckpointManager:
 
 def save(folder: Path, state: State, history: History) -> None:
     """Orbax writes aside and renames, so a save that is cut short leaves the older ones whole."""
-    items = ocp.args.Composite(
-        state=ocp.args.StandardSave(state), history=ocp.args.JsonSave({"epochs": history})
-    )
+    items = ocp.args.Composite(state=ocp.args.StandardSave(state), history=ocp.args.JsonSave({"epochs": history}))
     with _manager(folder) as manager:
         manager.save(int(state.step), args=items)
 

@@ -67,7 +67,8 @@ def fit(
     init, step = compiled(trainer)
     devices = device_count(trainer.batch_size)
     numbers, data = replicate((numbers, data), devices)
-    state, history = unreplicate(init(numbers)), []
+    state = unreplicate(init(numbers))
+    history: History = []
     if start is not None:
         state = state.with_network(start)
     if folder is not None:

@@ -10,18 +10,14 @@ from jaxvib.models.spectral_transform import QUARTERS, TAPER, SpectralTransform,
 KEY = jax.random.key(0)
 RANDOM = np.random.default_rng(0)
 NOISE = RANDOM.standard_t(4, size=(4, 256)).astype(np.float32)
-TONES = np.sin(2 * np.pi * np.array([16, 48, 80, 112])[:, None] * np.arange(256) / 256 + 0.3).astype(
-    np.float32
-)
+TONES = np.sin(2 * np.pi * np.array([16, 48, 80, 112])[:, None] * np.arange(256) / 256 + 0.3).astype(np.float32)
 
 
 def test_a_tone_is_changed_only_by_the_gain_of_its_own_band():
     scale = np.array([0.5, 1.0, 2.0, 3.0])
     params = {"severity_weights": np.zeros(3), "scale": scale, "offset": np.zeros(4)}
     gain = scale * (1 + 0.15 * np.array([0.169, 1, 1, 0.169]))
-    np.testing.assert_allclose(
-        SpectralTransform().apply({"params": params}, TONES), gain[:, None] * TONES, atol=1e-3
-    )
+    np.testing.assert_allclose(SpectralTransform().apply({"params": params}, TONES), gain[:, None] * TONES, atol=1e-3)
     assert TAPER.max() == 1
 
 
@@ -41,9 +37,7 @@ def test_the_literal_transform_scales_slices_of_time():
 @pytest.mark.parametrize(("literal", "learns"), [(False, True), (True, False)])
 def test_alphas_weights_get_a_gradient_at_the_start_unless_clipped_as_printed(literal, learns):
     transform = SpectralTransform(literal=literal)
-    gradient = jax.jit(jax.grad(lambda v: jnp.mean(transform.apply(v, NOISE) ** 2)))(
-        transform.init(KEY, NOISE)
-    )
+    gradient = jax.jit(jax.grad(lambda v: jnp.mean(transform.apply(v, NOISE) ** 2)))(transform.init(KEY, NOISE))
     assert (np.abs(gradient["params"]["severity_weights"]) > 1e-5).tolist() == [learns] * 3
 
 
@@ -78,9 +72,7 @@ def test_the_stated_lipschitz_bound_holds_and_is_nearly_reached(worst_case):
     stats = {"batch_stats": variables["batch_stats"]}
     for _ in range(200):
         stats = settle(stats)
-    slopes = jax.jit(jax.vmap(jax.jacfwd(lambda x: encoder.apply({"params": params, **stats}, x[None])[0])))(
-        NOISE
-    )
+    slopes = jax.jit(jax.vmap(jax.jacfwd(lambda x: encoder.apply({"params": params, **stats}, x[None])[0])))(NOISE)
     steepest = np.linalg.norm(slopes, 2, axis=(1, 2)).max()
     assert steepest <= encoder.lipschitz_bound(256) * 1.001
     if worst_case:  # Steeper than the 1 that the paper claims.

@@ -14,11 +14,7 @@ from jaxvib.presets import get_config
 def dense_attention(params, x, heads, window, shift):
     """Attention over the whole sequence, masked to windows that begin at `shift`, with no padding or rolling."""
     length, width = x.shape
-    q, k, v = (
-        (x @ params["qkv"]["kernel"] + params["qkv"]["bias"])
-        .reshape(length, 3, heads, -1)
-        .transpose(1, 2, 0, 3)
-    )
+    q, k, v = (x @ params["qkv"]["kernel"] + params["qkv"]["bias"]).reshape(length, 3, heads, -1).transpose(1, 2, 0, 3)
     scores = np.full((heads, length, length), -np.inf)
     for i in range(length):
         for j in range(length):
@@ -47,9 +43,7 @@ def test_amplitude_reaches_the_first_block_at_patch_one():
     assert jnp.abs(small - large).max() > 0.3
 
 
-@pytest.mark.parametrize(
-    ("patch", "depths", "length"), [(1, (1, 1, 1), 37), (7, (2, 3), 100), (16, (1, 1, 1, 1), 20)]
-)
+@pytest.mark.parametrize(("patch", "depths", "length"), [(1, (1, 1, 1), 37), (7, (2, 3), 100), (16, (1, 1, 1, 1), 20)])
 def test_any_patch_depths_and_length(patch, depths, length):
     model = Swin1D(patch=patch, width=4, depths=depths, heads=2, window=3, mlp_ratio=1)
     features, _ = jax.eval_shape(model.init_with_output, jax.random.key(0), jnp.ones((2, length)))

@@ -65,13 +65,9 @@ def test_gradients_are_finite_also_on_identical_and_constant_batches(method):
 @every_method
 def test_vmap_on_one_device_equals_a_loop_on_four(method):
     run = setting(method)
-    other = jax.tree.map(
-        lambda x: x * np.float32(0.8) if x.dtype == np.float32 else x + np.uint32(1), run.numbers
-    )
+    other = jax.tree.map(lambda x: x * np.float32(0.8) if x.dtype == np.float32 else x + np.uint32(1), run.numbers)
     members = jax.tree.map(lambda *values: np.stack(values), run.numbers, other)
-    swept = advance(
-        parallel(jax.vmap(run.trainer.step, in_axes=(None, 0, None))), 1, run.state, members, run.data
-    )
+    swept = advance(parallel(jax.vmap(run.trainer.step, in_axes=(None, 0, None))), 1, run.state, members, run.data)
     for index, numbers in enumerate((run.numbers, other)):
         alone = advance(run.step, 4, run.state, numbers, run.data)
         member = jax.tree.map(lambda x, index=index: x[index], swept)

@@ -22,9 +22,7 @@ def test_the_paper_preset_takes_a_step_at_batch_two():
     config.update_from_flattened_dict(
         {"data.seconds": 1.5, "train.batch_size": 2, "train.epochs": 1, "train.steps_per_epoch": 1}
     )
-    variables, history = train(
-        config, make_task(*load_domains(config.data.to_dict()), config.windows, config.split)
-    )
+    variables, history = train(config, make_task(*load_domains(config.data.to_dict()), config.windows, config.split))
     chex.assert_tree_all_finite(variables)
     assert 0 < history[0]["loss"] < 10
     assert np.any(variables["params"]["head"]["bias"])  # It began at zero.

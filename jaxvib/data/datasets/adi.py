@@ -16,16 +16,11 @@ ARCHIVE = Archive(
 SPECIMENS = {"healthy": ("GoB",), "inner": ("LIR", "HIR"), "outer": ("LOR", "HOR"), "ball": ("LBF", "HBF")}
 
 
-def recordings(
-    sensor: str, *, root: str | None, speeds: tuple[int, ...], labels: tuple[str, ...]
-) -> list[Recording]:
+def recordings(sensor: str, *, root: str | None, speeds: tuple[int, ...], labels: tuple[str, ...]) -> list[Recording]:
     """Loaded runs with a straight, balanced, aligned shaft. The geometry is unpublished: an ER-10K fits."""
     channel = choose("an ADI sensor", sensor.upper(), {"X": 0, "Y": 1, "Z": 2})
     runs = [
-        (label, code, rpm)
-        for label in labels
-        for code in choose("an ADI label", label, SPECIMENS)
-        for rpm in speeds
+        (label, code, rpm) for label in labels for code in choose("an ADI label", label, SPECIMENS) for rpm in speeds
     ]
     paths = ARCHIVE.paths([f"{rpm:04}_{code}_GS_BaLo_WA_11lb.Wfm.csv" for _, code, rpm in runs], root)
     return load_all(

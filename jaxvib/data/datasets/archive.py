@@ -35,18 +35,14 @@ class Archive:
     def _download(self, files: Sequence[str], folder: Path, url: str) -> None:
         import pooch
 
-        store = pooch.create(
-            folder, url, registry=dict.fromkeys(files), urls={f: url + quote(f) for f in files}
-        )
+        store = pooch.create(folder, url, registry=dict.fromkeys(files), urls={f: url + quote(f) for f in files})
         store.load_registry(_HASHES / f"{self.name}.txt")
         for number, file in enumerate(files):
             try:
                 store.fetch(file)
             except (OSError, ValueError) as error:
                 cause = "its hash is wrong" if isinstance(error, ValueError) else type(error).__name__
-                raise InputError(
-                    f"could not download ({cause}) {self._advice(files[number:], folder)}"
-                ) from error
+                raise InputError(f"could not download ({cause}) {self._advice(files[number:], folder)}") from error
 
     def _advice(self, files: Sequence[str], folder: Path) -> str:
         return (

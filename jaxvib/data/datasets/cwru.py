@@ -82,8 +82,7 @@ def class_sets(size: int) -> dict[str, dict[str, tuple[str, int]]]:
     return {
         "positions": {fault: (fault, size) for fault in ("inner", "ball", "outer@3", "outer@6", "outer@12")},
         "types": healthy | {label: (fault, size) for label, fault in types.items()},
-        "ten": healthy
-        | {f"{label} {mils}": (fault, mils) for label, fault in types.items() for mils in (7, 14, 21)},
+        "ten": healthy | {f"{label} {mils}": (fault, mils) for label, fault in types.items() for mils in (7, 14, 21)},
     }
 
 

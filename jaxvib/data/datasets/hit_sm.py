@@ -14,9 +14,7 @@ ARCHIVE = Archive(
 RIGS = {"spectraquest": "SpectraQuest MFS dataset", "self-built": "Self-built dataset"}
 
 
-def recordings(
-    sensor: str, *, root: str | None, speeds: tuple[int, ...], arcs: tuple[int, ...]
-) -> list[Recording]:
+def recordings(sensor: str, *, root: str | None, speeds: tuple[int, ...], arcs: tuple[int, ...]) -> list[Recording]:
     """`sensor` names the rig, which has one. `speeds` are in rpm, and `arcs` are the defects' sizes in degrees."""
     folder = choose("a HIT-SM rig", sensor.lower(), RIGS)
     specimens = {"Normal": "healthy"} | {

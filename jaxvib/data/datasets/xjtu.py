@@ -23,11 +23,9 @@ def recordings(sensor: str, *, root: str | None, speed: str) -> list[Recording]:
     channel = choose("an XJTU sensor", sensor, {str(number + 1): number for number in range(12)})
     rpm = choose("data.speed", speed, RPM)
     folder = ARCHIVE.folder(root)
-    labels = {}
+    labels: dict[str, str] = {}
     for code, label in CRACKS.items():
-        repeats = [
-            str(Path(speed, path.name)) for path in sorted((folder / speed).glob(f"spurgear{code}*.txt"))
-        ]
+        repeats = [str(Path(speed, path.name)) for path in sorted((folder / speed).glob(f"spurgear{code}*.txt"))]
         labels |= dict.fromkeys(repeats or [f"{speed}/spurgear{code}.txt"], label)
     paths = ARCHIVE.paths(list(labels), root)
     return load_all(

@@ -1,5 +1,7 @@
 """How unlike two fingerprints are."""
 
+from collections.abc import Sequence
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -12,7 +14,7 @@ from jaxvib.methods.anchored.views import LINE_ORDERS, RHYTHM_ORDERS, Fingerprin
 SPEED_SEARCH = 0.04
 # Beyond about this distance, timbres come from different paths and say little about the fault.
 TIMBRE_REACH = 0.2
-WEIGHTS = Fingerprints(timbre=1.0, rhythm=1.0, lines=2.0)
+WEIGHTS = (1.0, 1.0, 2.0)  # Timbre, rhythm, lines.
 QUERIES, REFERENCES = 8, 32
 
 
@@ -55,12 +57,12 @@ def _best_over_speeds(queries: Array, references: Array, orders: np.ndarray) -> 
 
 
 @jax.jit
-def _distances(queries: Fingerprints, references: Fingerprints) -> Float[Array, "3 q r"]:
+def _distances(queries: Sequence[Array], references: Sequence[Array]) -> Float[Array, "3 q r"]:
     timbre, rhythm, lines = (view / (jnp.linalg.norm(view, axis=1, keepdims=True) + 1e-20) for view in references)
     return 1 - jnp.stack(
         [
-            _correlations(queries.timbre, timbre),
-            _best_over_speeds(queries.rhythm, rhythm, RHYTHM_ORDERS),
-            _best_over_speeds(queries.lines, lines, LINE_ORDERS),
+            _correlations(queries[0], timbre),
+            _best_over_speeds(queries[1], rhythm, RHYTHM_ORDERS),
+            _best_over_speeds(queries[2], lines, LINE_ORDERS),
         ]
     )

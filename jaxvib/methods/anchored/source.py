@@ -62,7 +62,7 @@ def _compounds(classes: Classes) -> dict[str, tuple[int, ...]]:
     sets = [faults(name) for name in classes.names]
     free = _PHYSICAL.union(*(parts for parts in sets if len(parts) > 1))
     singles = [number for number, parts in enumerate(sets) if len(parts) == 1 and parts <= free]
-    singles.sort(key=lambda number: [*FAULTS, *sets[number]].index(*sets[number]))
+    singles.sort(key=lambda number: [*FAULTS, *sets[number]].index(min(sets[number])))
     groups = [*combinations(singles, 2), *(combinations(singles, 3) if len(singles) <= 5 else ())]
     sums = {"+".join(classes.names[number] for number in group): group for group in groups}
     return {name: group for name, group in sums.items() if faults(name) not in sets}
