@@ -9,6 +9,7 @@ The method draws no random numbers, so there are no seeds to average over.
 import argparse
 import csv
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,11 @@ def both(figures: Callable[[dict[str, Any]], Figures], *, by_window: bool) -> Me
     def measure(fitted: Fitted, results: dict[str, Any], pair: Pair) -> tuple[Figures, Figures]:
         tables = [results["scores"][name] for name in ("target", "source_only_target")]
         if not by_window:
+            names = fitted.adapted.classes.names
             verdicts = (Model(scorer).predict(pair.target) for scorer in (fitted.adapted, fitted.source_only))
             tables = [
-                metrics.classification([r.label for r in pair.target], [v.label for v in said]) for said in verdicts
+                metrics.classification([r.label for r in pair.target], [v.label for v in said], names)
+                for said in verdicts
             ]
         return figures(tables[0]), figures(tables[1])
 
@@ -104,6 +107,12 @@ ROWS: dict[str, tuple[Callable[[Tasks], Iterator[Pair]], str, Measure]] = {
 }
 
 
+def named_accuracy(table: dict[str, Any]) -> float:
+    """The accuracy of the answers other than `unknown`."""
+    named, confusion = np.array(table["labels"]) != UNKNOWN, np.array(table["confusion"])
+    return np.diagonal(confusion)[named].sum() / max(confusion[:, named].sum(), 1)
+
+
 def run_row(name: str, tasks: Tasks) -> None:
     pairs, mix, measure = ROWS[name]
     config, rows = method_defaults("anchored"), []
@@ -119,6 +128,8 @@ def run_row(name: str, tasks: Tasks) -> None:
                 **{f"source_only_{key}": value for key, value in source_only.items() if key != "count"},
                 "window_seconds": results["window_seconds"],
                 "by_window": results["target_accuracy"],
+                "confidence": results["trust"]["certainty"],
+                "named_right": named_accuracy(results["scores"]["target"]),
                 "trusted": int(results["trust"]["verdict"] == "trusted"),
             }
         )
@@ -161,6 +172,13 @@ def trust_figures(title: str, tables: Sequence[dict[str, np.ndarray]]) -> dict[s
     }
 
 
+def calibration(tables: Sequence[dict[str, np.ndarray]]) -> Iterator[dict[str, Any]]:
+    confidence, right = (np.concatenate([table[key] for table in tables]) for key in ("confidence", "named_right"))
+    for low, high in pairwise((0, 0.8, 0.9, 0.99, 1)):
+        if (inside := (low < confidence) & (confidence <= high)).any():
+            yield {"tasks": int(inside.sum()), "confidence": confidence[inside].mean(), "right": right[inside].mean()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cwru, hit_sm, adi and phm09")
@@ -176,7 +194,8 @@ def main() -> None:
         "all real": list(real.values()),
         "mix not declared": [t for name, t in real.items() if ROWS[name][1] == "unknown"],
     }
-    print(markdown([trust_figures(title, group) for title, group in groups.items() if group]))
+    print(markdown([trust_figures(title, group) for title, group in groups.items() if group]), end="\n\n")
+    print(markdown(list(calibration(groups["all real"]))))
 
 
 if __name__ == "__main__":

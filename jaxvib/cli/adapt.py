@@ -39,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     config = override(config_for(args.method, args.init), args.overrides)
     workdir = args.workdir or new_workdir(config.method)
     options = {name: getattr(args, name) for name in ("target_mix", "init", "seed", "overwrite", *ONE_SIDED)}
-    model = adapt(args.source, args.target, workdir, method=config, **options | given_columns(args))
+    options |= given_columns(args)
+    model = adapt(args.source, args.target, workdir, method=config, **options)
     print(summary(model.results))
     print(f"See predictions.csv and report.html in {workdir}")

@@ -14,6 +14,7 @@ from jaxtyping import Array
 from jaxvib.data.labels import Classes
 from jaxvib.data.recording import Signal
 from jaxvib.data.windows import Windowing
+from jaxvib.diagnosis.finding import Examiner
 from jaxvib.inference.scorer import Verdict
 from jaxvib.models.network import Network, build_network
 
@@ -60,7 +61,7 @@ class NetworkScorer:
         return jax.device_put(self.variables)
 
     def judge(self, signal: Signal) -> "NetworkJudge":
-        return NetworkJudge(self)
+        return NetworkJudge(self, signal)
 
     def probabilities(self, windows: np.ndarray) -> np.ndarray:
         return self._run(windows, output=0)
@@ -93,13 +94,17 @@ class NetworkScorer:
 
 
 class NetworkJudge:
-    """A recording's verdict is the label with the highest probability, summed over its windows."""
+    """A recording's verdict is the label with the highest probability, summed over its windows.
 
-    def __init__(self, scorer: NetworkScorer) -> None:
+    The envelope spectrum goes with it as evidence for the reader, and has no say.
+    """
+
+    def __init__(self, scorer: NetworkScorer, signal: Signal) -> None:
+        self._examiner = Examiner(signal)
         self._scorer, self._total, self._windows = scorer, np.zeros(len(scorer.labels)), 0
 
     def hear(self, samples: np.ndarray) -> None:
-        """A network looks at windows alone."""
+        self._examiner.push(samples)
 
     def score(self, windows: np.ndarray, *, each: bool) -> list[Verdict]:
         probabilities = self._scorer.probabilities(windows)
@@ -107,7 +112,8 @@ class NetworkJudge:
         return [self._likeliest(row, "the likeliest label") for row in probabilities] if each else []
 
     def verdict(self) -> Verdict:
-        return self._likeliest(self._total / self._windows, f"the likeliest label over {self._windows} windows")
+        verdict = self._likeliest(self._total / self._windows, f"the likeliest label over {self._windows} windows")
+        return verdict._replace(evidence=self._examiner.finding())
 
     def _likeliest(self, probabilities: np.ndarray, reason: str) -> Verdict:
         best = int(probabilities.argmax())

@@ -11,7 +11,7 @@ from jaxvib.diagnosis.finding import Finding
 
 
 class Verdict(NamedTuple):
-    """`evidence` is what the envelope spectrum showed, for a model that looks at it."""
+    """`evidence` is what the envelope spectrum showed in a whole recording."""
 
     label: str
     confidence: float
