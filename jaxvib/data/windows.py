@@ -87,8 +87,11 @@ def choose_windowing(windows: Mapping[str, Any], domains: Sequence[Sequence[Sign
         return Windowing(rate, windows["length"], windows["standardize"])
     rpm = float(np.median([signal.rpm for signal in signals if signal.rpm] or USUAL_RPM))
     turns = [[0.995 * signal.seconds * (signal.rpm or rpm) / 60 for signal in domain] for domain in domains]
-    limits = [windows["revolutions"], min(map(min, turns)), *(statistics.median_low(each) / folds for each in turns)]
-    revolutions = min([limit for limit in limits if limit >= FEWEST_REVOLUTIONS] or [FEWEST_REVOLUTIONS])
+    typical = min(map(statistics.median_low, turns))
+    # One short file must not shrink the windows of all: only a whole set of snapshots may go below the floor.
+    floor = FEWEST_REVOLUTIONS if typical >= FEWEST_REVOLUTIONS else FEWEST_REVOLUTIONS / 2
+    parts = [part for each in turns if (part := statistics.median_low(each) / folds) >= FEWEST_REVOLUTIONS]
+    revolutions = min(windows["revolutions"], max(min(map(min, turns)), floor), *parts)
     return Windowing(rate, int(revolutions * rate * 60 / rpm), rpm=rpm)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from jaxvib.data.task import Task
-from jaxvib.data.windows import FEWEST_REVOLUTIONS, Windowing, choose_windowing
+from jaxvib.data.windows import Windowing, choose_windowing
 from jaxvib.errors import InputError
 from jaxvib.inference.anchored_scorer import AnchoredScorer
 from jaxvib.methods import METHODS
@@ -47,7 +47,7 @@ def check_anchorable(config: ConfigDict, task: Task) -> None:
     if not METHODS[config.method].takes_anchors:
         raise InputError(f"{config.method} would invent faults in a mostly healthy target: choose another, or {remedy}")
     if not _windowing(task):
-        raise InputError(f"anchoring needs {FEWEST_REVOLUTIONS * config.split.folds} revolutions a recording: {remedy}")
+        raise InputError(f"the recordings span too few revolutions to be anchored: give longer ones, or {remedy}")
 
 
 def _windowing(task: Task) -> Windowing | None:

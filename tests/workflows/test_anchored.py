@@ -84,3 +84,14 @@ def test_cwru_from_the_drive_end_to_the_base(real_data, mix):
         for sensor in ("DE", "BA")
     )
     assert jaxvib.adapt(source, target, target_mix=mix).results["target_accuracy"] == 1
+
+
+def test_a_set_of_short_snapshots_works_but_one_short_file_is_refused():
+    def rows(recording):
+        return recording.signal.samples[: 8 * 1024].reshape(8, -1)
+
+    source, target = {r.label: rows(r) for r in SOURCE}, rows(HOME.record("outer", seed=9))
+    model = jaxvib.adapt(source, target, sample_rate=12000)
+    assert {row.label for row in model.predict(target, sample_rate=12000)} == {"outer"}
+    with pytest.raises(jaxvib.InputError, match=r"at least 0\.133 s"):
+        jaxvib.adapt(SOURCE, [*SOURCE, SOURCE[0].span(0, 1024)])
