@@ -1,4 +1,9 @@
-"""x"""
+"""CDAN on a plain CNN.
+
+    python -m jaxvib.main --config=configs/cdan.py:cwru     ten classes, 0 to 2 hp; about 1.5 minutes on two cores
+
+docs/networks.md has the score.
+"""
 
 from ml_collections import ConfigDict
 
