@@ -1,6 +1,6 @@
 """JAN on a plain CNN.
 
-    python -m jaxvib.main --config=configs/jan.py:cwru     ten classes, 0 to 2 hp; about 1.5 minutes on two cores
+    python -m jaxvib.main --config=configs/jan.py:cwru    ten classes, 0 to 2 hp; under 2 minutes on two cores
 
 docs/networks.md has the score.
 """

@@ -50,8 +50,8 @@ class Pgast(Method):
     def _discrepancy(self, transformed: Array, outputs: Outputs, batch: Batch) -> Array:
         n, classes = len(batch.labels), outputs.logits.shape[1]
         features, labels = paired(outputs.features, batch)
-        source = nn.one_hot(labels, classes)
-        shares = source, self._pseudo_labels(outputs, n) if batch.anchors is None else source
+        pseudo_labels = outputs.logits[n:].argmax(axis=1) if batch.anchors is None else labels
+        shares = nn.one_hot(labels, classes), nn.one_hot(pseudo_labels, classes)
 
         def by_regime() -> Array:
             edges = self.network.transform.edges if self.network.transform else QUARTERS
@@ -68,14 +68,6 @@ class Pgast(Method):
             "none": lambda: jnp.zeros(()),
         }
         return discrepancies[self.alignment]()
-
-    def _pseudo_labels(self, outputs: Outputs, n: int) -> Array:
-        """One-hot rows for the target. An unseen compound gets none, or it would be pulled into a seen class."""
-        rows = nn.one_hot(outputs.logits[n:].argmax(axis=1), outputs.logits.shape[1])
-        if outputs.part_logits is None:
-            return rows
-        seen = self.network.classes.membership(self.network.classes.names) > 0
-        return rows * ((outputs.part_logits[n:, None] > 0) == seen).all(axis=2).any(axis=1, keepdims=True)
 
     def _embed(self, windows: Array) -> Array:
         backbone = self.network.backbone
