@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jaxvib.inference.stream import Prediction
-from jaxvib.reports.diagnosis import evidence_svg
+from jaxvib.reports.diagnosis_plots import evidence_svg
 from jaxvib.reports.files import replacing
 from jaxvib.reports.pages import colours, render
 from jaxvib.reports.tables import as_cell

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from jaxvib.inference.stream import Prediction
 from jaxvib.reports import figures
-from jaxvib.reports.diagnosis import evidence_svg
+from jaxvib.reports.diagnosis_plots import evidence_svg
 from jaxvib.reports.figures import Views, as_uri
 from jaxvib.reports.pages import render
 
