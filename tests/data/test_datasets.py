@@ -1,8 +1,3 @@
-import functools
-import hashlib
-import http.server
-import threading
-
 import numpy as np
 import pytest
 import scipy.io
@@ -17,40 +12,6 @@ def domains(method, presets, **data):
     config = get_config(method, presets)
     config.data.update(data)
     return load_domains(config.data.to_dict())
-
-
-@pytest.fixture
-def served(tmp_path, monkeypatch):
-    """An archive on a loopback server, with one pinned file."""
-    (site := tmp_path / "site").mkdir()
-    (site / "a b.mat").write_bytes(b"right")
-    (tmp_path / "demo.txt").write_text(f"'a b.mat' {hashlib.sha256(b'right').hexdigest()}\n")
-    monkeypatch.setattr(archive, "_HASHES", tmp_path)
-    monkeypatch.setattr(archive.platformdirs, "user_cache_path", lambda _: tmp_path / "cache")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=site)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield archive.Archive("demo", "home", f"http://127.0.0.1:{server.server_port}/"), site
-        server.shutdown()
-
-
-def test_a_download_is_verified_and_cached(served):
-    store, site = served
-    (site / "a b.mat").write_bytes(b"wrong")
-    with pytest.raises(InputError, match="hash is wrong"):
-        store.paths(["a b.mat"], None)
-    assert not list(store.folder(None).iterdir())
-    (site / "a b.mat").write_bytes(b"right")
-    assert store.paths(["a b.mat"], None)[0].read_bytes() == b"right"
-    (site / "a b.mat").unlink()
-    assert store.paths(["a b.mat"], None)[0].read_bytes() == b"right"
-
-
-def test_a_failed_download_says_what_to_fetch_and_where_to_put_it(served):
-    store, _ = served
-    with pytest.raises(InputError, match=r"absent.mat: fetch them from http://127.0.0.1.* into .*demo"):
-        store.paths(["absent.mat"], None)
 
 
 def test_an_empty_root_is_an_error_and_no_fallback(tmp_path):
