@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from jaxvib.data.recording import Recording, Signal
-from jaxvib.data.samples import check_samples, checked, span, unbroken
+from jaxvib.data.samples import clean_span
 from jaxvib.dsp.kinematics import FaultOrders
 from jaxvib.dsp.tachometer import Rotation, at_steady_speed, track_rotation
 from jaxvib.errors import InputError
@@ -18,18 +18,8 @@ from jaxvib.readers.clock import RATE_TOLERANCE
 from jaxvib.readers.files import blaming, open_file
 from jaxvib.readers.names import acceleration_unit
 
-__all__ = [
-    "NO_RATE",
-    "Entry",
-    "check_samples",
-    "load",
-    "load_all",
-    "measure_rotation",
-    "settle_rate",
-    "stream",
-]
-
 NO_RATE = "does not say its sample rate; give sample_rate (--sample-rate) in Hz"
+_LISTED_FAULTS = 25
 _RPM_TOLERANCE = 0.1  # a stated speed is often the nominal one
 
 
@@ -85,9 +75,15 @@ def load_all(entries: Sequence[Entry], *, earlier_faults: Iterable[str] = ()) ->
                 recordings[number] = recording.with_samples(np.concatenate(list(blocks)))
             except InputError as error:
                 faults[number] = str(error)
-    if messages := [*earlier_faults, *(faults[number] for number in sorted(faults))]:
-        raise InputError("; ".join(messages))
+    raise_faults([*earlier_faults, *(faults[number] for number in sorted(faults))])
     return [recordings[number] for number in range(len(entries))]
+
+
+def raise_faults(faults: Sequence[str]) -> None:
+    """One error that lists the faults, if there are any."""
+    if faults:
+        unlisted = len(faults) - _LISTED_FAULTS
+        raise InputError("; ".join(faults[:_LISTED_FAULTS]) + f"; and {unlisted:,} more" * (unlisted > 0))
 
 
 def stream(entry: Entry) -> tuple[Recording, Iterator[np.ndarray]]:
@@ -113,9 +109,8 @@ def settle_rate(channel: Channel, stated: float | None) -> float | None:
 
 def measure_rotation(entry: Entry, tacho: Channel, rate: float) -> Rotation:
     """The shaft's rotation over the entry's span. A stated `rpm` must agree with it."""
-    first = round((entry.start or 0) * rate)
     with blaming(f"tacho {tacho.name!r}"):
-        pulses = checked(unbroken(span(tacho, rate, entry.start, entry.stop), rate, first), first)
+        pulses = clean_span(tacho, rate, entry.start, entry.stop)
         rotation = track_rotation(pulses, pulses_per_rev=entry.pulses_per_rev or 1)
         if entry.rpm and abs(rotation.rpm(rate) / entry.rpm - 1) > _RPM_TOLERANCE:
             raise InputError(
@@ -133,11 +128,10 @@ def _read(entry: Entry, file: SignalFile) -> tuple[Recording, Iterator[np.ndarra
         if rate is None:
             raise InputError(NO_RATE)
         rotation = None if tacho is None else measure_rotation(entry, tacho, rate)
-    first = round((entry.start or 0) * rate)
 
     def blocks() -> Iterator[np.ndarray]:
         with blaming(f"{entry.place}: channel {channel.name!r}"):
-            samples = checked(unbroken(span(channel, rate, entry.start, entry.stop), rate, first), first)
+            samples = clean_span(channel, rate, entry.start, entry.stop)
             yield from at_steady_speed(samples, rotation) if rotation else samples
 
     recording = Recording(
@@ -151,7 +145,7 @@ def _read(entry: Entry, file: SignalFile) -> tuple[Recording, Iterator[np.ndarra
         label=entry.label,
         path=entry.name,
         channel=channel.name,
-        start=first / rate,
+        start=round((entry.start or 0) * rate) / rate,
         asset=entry.asset,
         time=entry.time,
         unit=entry.unit or acceleration_unit(channel.unit or ""),

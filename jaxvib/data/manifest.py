@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import chain, repeat
@@ -9,15 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from jaxvib.data.columns import COLUMNS
-from jaxvib.data.entry import Entry, load_all
+from jaxvib.data.entry import Entry, load_all, raise_faults
 from jaxvib.data.recording import Recording
 from jaxvib.data.row import entry_fields, parse_cells
 from jaxvib.errors import InputError
 from jaxvib.readers.files import SUFFIXES, blaming, format_of
 from jaxvib.readers.names import folded, is_unit, split_unit, words
 from jaxvib.readers.records import Record, read_records
-
-__all__ = ["COLUMNS", "file_entry", "read_entries", "read_recordings"]
 
 _SPELLINGS = {column.replace("_", ""): column for column in COLUMNS}
 _OTHER_NAMES = {
@@ -42,8 +41,7 @@ def read_entries(path: str | os.PathLike, /, **defaults: Any) -> list[Entry]:
     `defaults` fill blank cells. In a folder of folders, each folder's name is its files' label.
     """
     entries, faults = _entries_and_faults(path, defaults)
-    if faults:
-        raise InputError("; ".join(faults))
+    raise_faults(faults)
     return entries
 
 
@@ -89,12 +87,16 @@ def _manifest_records(path: Path) -> list[Record] | None:
     """None for a signal file. A table that names signal files is a manifest, even without a path column."""
     if format_of(path) not in ("text", "xlsx"):
         return None
-    if records := read_records(path, lambda cell: _spelling(cell) == "path"):
-        return records
-    listing = read_records(path, _names_a_signal_file) or []
+    listing = read_records(path, _names_path, _names_a_signal_file) or []
+    if listing and any(map(_names_path, listing[0][1])):
+        return listing
     if sum(any(map(_names_a_signal_file, cells)) for _, cells in listing) > len(listing) / 2:
         raise InputError("has no column 'path'; name the column of signal files so, in a header row")
     return None
+
+
+def _names_path(cell: str) -> bool:
+    return _spelling(cell) == "path"
 
 
 def _names_a_signal_file(cell: str) -> bool:
@@ -154,9 +156,8 @@ def _locate(folder: Path, written: str) -> Path:
 
 def _files_in(folder: Path) -> list[tuple[Path, str | None]]:
     """A folder's signal files, each with the name of its class folder, if it is in one."""
-    found = sorted(Path(root, name) for root, _, names in os.walk(folder, followlinks=True) for name in names)
     files = []
-    for file in found:
+    for file in sorted(_walk(folder)):
         parts = file.relative_to(folder).parts
         is_clutter = any(part.startswith((".", "~$", "__")) for part in parts) or folded(file.stem) in _NOTES
         if _names_a_signal_file(file.name) and not is_clutter and (parts[1:] or not _is_manifest(file)):
@@ -167,6 +168,14 @@ def _files_in(folder: Path) -> list[tuple[Path, str | None]]:
     if 0 < len(loose) < len(files):
         raise InputError(f"holds both class folders and {loose[0]!r}; move it into one, or write a manifest")
     return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """The files below a folder. Links are followed, unless they lead back to where they were reached from."""
+    for root, folders, names in os.walk(folder, followlinks=True):
+        above = {path.resolve() for path in (Path(root), *Path(root).parents) if path.is_relative_to(folder)}
+        folders[:] = [name for name in folders if Path(root, name).resolve() not in above]
+        yield from (Path(root, name) for name in names)
 
 
 def _is_manifest(file: Path) -> bool:

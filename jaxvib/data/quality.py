@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from jaxvib.data.samples import OVERLOAD
 from jaxvib.readers.channels import Block
+from jaxvib.readers.limits import OVERLOAD
 
 _MIN_CLIPPED = 5
 _MIN_DROPOUT = 100  # equal samples in a row

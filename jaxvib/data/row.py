@@ -4,13 +4,12 @@ import math
 import numbers
 import re
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from functools import partial
 from typing import Any
 
-from dateutil import parser as dates
-
 from jaxvib.data.bearings import bearing, from_geometry, from_orders
+from jaxvib.data.entry import raise_faults
 from jaxvib.dsp.kinematics import FaultOrders
 from jaxvib.errors import InputError
 from jaxvib.readers.cells import is_missing, is_number
@@ -33,9 +32,8 @@ def parse_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
         try:
             values[column] = _PARSERS[column](text if isinstance(cell, str) else cell)
         except InputError as error:
-            faults.append(f"{column} {text!r} {error}")
-    if faults:
-        raise InputError("; ".join(faults))
+            faults.append(f"{column} {text[:60]!r} {error}")
+    raise_faults(faults)
     return values
 
 
@@ -79,7 +77,7 @@ def _number(
         if grouped and scale == 1 and re.fullmatch(grouped, digits):
             raise InputError("may have a decimal mark or a thousands mark; write it without the latter")
         value = float(digits.replace(",", ".")) * scale
-    if not (0 < value < 1e12 or (may_be_zero and value == 0)):
+    if not (1e-12 < value < 1e12 or (may_be_zero and value == 0)):
         raise InputError(f"is out of range; give a number {'from' if may_be_zero else 'above'} 0")
     return value
 
@@ -111,21 +109,34 @@ def _unit(cell: Any) -> str:
 
 def _time(cell: Any) -> datetime:
     """A time with a zone becomes UTC without one, so that any two times compare."""
-    text = _text(cell)
-    day_first = [True] if re.match(r"\d\d?\.", text) else [False] if text[:4].isdecimal() else [True, False]
+    from dateutil import parser
+
+    text = re.sub(r"(?:UTC|GMT) ?(?=[+-])", "", _text(cell), flags=re.IGNORECASE)  # dateutil reverses `UTC+1`
+    if re.match(r"\d\d?\.", text):
+        orders = [{"dayfirst": True}]
+    elif text[:4].isdecimal():
+        orders = [{}]
+    else:
+        orders = [{"dayfirst": True}, {}, {"yearfirst": bool(re.match(r"\d\d-\d\d-", text))}]
     try:
         # A part that the text lacks is taken from the default, so the readings then differ.
-        readings = {
-            dates.parse(text, default=default, dayfirst=first)
-            for first in day_first
+        (time,) = {
+            parser.parse(text, default=default, tzinfos=_zone, **order)
+            for order in orders
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
-    except (ValueError, ArithmeticError):
-        readings = set()
-    if len(readings) != 1:
-        raise InputError("is not one certain date; write it as 2025-01-31 or 2025-01-31 14:30")
-    time = readings.pop()
-    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    except (ValueError, ArithmeticError) as error:
+        raise InputError(
+            "is not one certain date; write it as 2025-01-31, 2025-01-31 14:30 or 2025-01-31 14:30+01:00"
+        ) from error
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    """dateutil would understand a name such as `CET` only on a machine in that zone, and drop it elsewhere."""
+    if name and offset is None:
+        raise ValueError(f"the zone {name} has no certain offset")
+    return None if offset is None else timezone(timedelta(seconds=offset))
 
 
 _seconds = partial(_number, units={"ms": 1e-3, "s": 1}, may_be_zero=True)

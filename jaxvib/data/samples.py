@@ -9,8 +9,7 @@ from jaxvib.errors import InputError
 from jaxvib.readers.channels import Block, Channel
 from jaxvib.readers.clock import RATE_TOLERANCE
 from jaxvib.readers.files import blaming
-
-OVERLOAD = 1e30  # counts as infinite: instruments mark an overload with a number such as 9.9e37
+from jaxvib.readers.limits import OVERLOAD
 
 
 def check_samples(samples: Any, name: str) -> np.ndarray:
@@ -22,11 +21,11 @@ def check_samples(samples: Any, name: str) -> np.ndarray:
             raise InputError("is not an array; give one channel as a vector of real numbers") from error
         if array.dtype.kind not in "iuf" or array.ndim != 1:
             raise InputError(f"is {array.dtype} of shape {array.shape}; give one channel as a vector of real numbers")
-        (vector,) = checked([array.astype(np.float64, copy=False)])
+        (vector,) = _checked([array.astype(np.float64, copy=False)])
     return vector
 
 
-def checked(blocks: Iterable[np.ndarray], first: int = 0) -> Iterator[np.ndarray]:
+def _checked(blocks: Iterable[np.ndarray], first: int = 0) -> Iterator[np.ndarray]:
     """Passes blocks on while they are finite, and fails at their end if they never varied.
 
     `first` is the number of the first sample in its file.
@@ -64,8 +63,13 @@ def span(channel: Channel, rate: float, start: float | None, stop: float | None)
         raise InputError(f"{name} is {seconds:g} s, but the recording ends at {seen / rate:.6g} s; lower it")
 
 
-def unbroken(blocks: Iterable[Block], rate: float, first: int) -> Iterator[np.ndarray]:
-    """The blocks' samples, while there is no gap in time between them."""
+def clean_span(channel: Channel, rate: float, start: float | None, stop: float | None) -> Iterator[np.ndarray]:
+    """The samples of a span, which must be finite, vary, and have no gap in time."""
+    first = round((start or 0) * rate)
+    return _checked(_unbroken(span(channel, rate, start, stop), rate, first), first)
+
+
+def _unbroken(blocks: Iterable[Block], rate: float, first: int) -> Iterator[np.ndarray]:
     for samples, gaps in blocks:
         if len(gaps):
             raise InputError(

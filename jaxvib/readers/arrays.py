@@ -1,46 +1,27 @@
-"""NumPy's files, and the nests of named arrays that NPZ and MAT files hold."""
+"""Arrays, and the nests of named arrays that NPZ and MAT files hold."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from jaxvib.errors import InputError
-from jaxvib.readers.limits import check_archive, check_channel_count
+from jaxvib.readers.limits import check_channel_count
 from jaxvib.readers.names import rate_of_variable
-from jaxvib.readers.table import Contents, Table, block_rows, table_of
+from jaxvib.readers.table import Contents, table_of
 
 _MIN_SAMPLES = 32  # beside longer arrays, a shorter one holds settings
 
 Place = tuple[str, ...]  # the names that lead to a value
 
 
-def read_npy(path: Path) -> Contents:
-    # Mapping anew for each block lets go of the pages that were read.
-    def mapped() -> np.ndarray:
-        return np.lib.format.open_memmap(path, mode="r")
-
-    columns = _columns(mapped())
-    names, rows = [name for name, _ in columns], len(columns[0][1])
-
-    def blocks() -> Iterator[np.ndarray]:
-        step = block_rows(len(names))
-        for first in range(0, rows, step):
-            yield np.array([values[first : first + step] for _, values in _columns(mapped())], np.float64).T
-
-    return Contents([Table(names, blocks, rows=rows, may_hold_axes=len(names) > 1)])
-
-
-def read_npz(path: Path) -> Contents:
-    check_archive(path)
-    with np.load(path, allow_pickle=False) as archive:
-        return nested_contents(dict(archive))
-
-
 def array_contents(array: Any) -> Contents:
-    columns = _columns(np.asarray(array))
+    try:
+        array = np.asarray(array)
+    except ValueError as error:
+        raise InputError("is not an array; give real numbers, in rows of one length") from error
+    columns = columns_of(array)
     return Contents([table_of(columns, may_hold_axes=len(columns) > 1)])
 
 
@@ -57,7 +38,7 @@ def nested_contents(variables: Mapping[str, Any]) -> Contents:
         if max(value.shape) < shortest or (np.squeeze(value).ndim > 2 and len(arrays) > 1):
             notes.append(f"{name}, of shape {value.shape}, is no signal")
         else:
-            groups[place[:-1], max(value.shape)] += _columns(value, name)
+            groups[place[:-1], max(value.shape)] += columns_of(value, name)
     check_channel_count(sum(map(len, groups.values())))
     rates, with_signals = _stated_rates(numbers), {struct for struct, _ in groups}
     tables = [
@@ -66,7 +47,8 @@ def nested_contents(variables: Mapping[str, Any]) -> Contents:
     return Contents(tables, notes)
 
 
-def _columns(array: np.ndarray, name: str = "") -> list[tuple[str, np.ndarray]]:
+def columns_of(array: np.ndarray, name: str = "") -> list[tuple[str, np.ndarray]]:
+    """The named vectors of a matrix, whose longer axis is time, or of an array with fields."""
     array = np.atleast_1d(np.squeeze(array))
     if array.dtype.names and array.ndim == 1:
         fields = [field for field in array.dtype.names if _is_real(array[field]) and array[field].ndim == 1]

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from jaxvib.readers.limits import check_unpacked_size
+from jaxvib.readers.limits import Claim, check_claims
 from jaxvib.readers.table import Contents, Table, block_rows
 
 
 def read_audio(path: Path) -> Contents:
     info = soundfile.info(path)
-    check_unpacked_size(path, 2 * info.frames * info.channels, streams=True)
+    check_claims(path, [Claim(2 * info.frames * info.channels)], streams=True)
 
     def blocks() -> Iterator[np.ndarray]:
         with soundfile.SoundFile(path) as file:

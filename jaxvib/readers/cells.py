@@ -3,12 +3,13 @@
 import csv
 import math
 import re
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
-
 from jaxvib.errors import InputError
+from jaxvib.readers.limits import MAX_LINE, check_line
 
 DELIMITERS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", None: "spaces"}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d+|\.)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
@@ -19,18 +20,27 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 def open_text(path: Path, *, judged_bytes: int = 2**16) -> TextIO:
     """The file as text, in the encoding that its first `judged_bytes` show."""
+    import charset_normalizer
+
     with path.open("rb") as file:
         start = file.read(judged_bytes)
     if len(start) == judged_bytes:
-        start = start.rstrip(bytes(range(128, 256)))  # may be half a character
+        start = start.rstrip(bytes(range(128, 256)))  # may end in half a character
+        start = start[: len(start) // 2 * 2]
     match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None or "\0" in str(match):
         raise InputError("is not text, nor named as another known format; give it its format's suffix")
     return path.open(encoding=match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
 
 
+def lines_of(file: TextIO) -> Iterator[str]:
+    """A file's next lines. An endless one is refused before it is read."""
+    return map(check_line, iter(partial(file.readline, MAX_LINE), ""))
+
+
 def split_cells(line: str, delimiter: str | None) -> list[str]:
     """A line's cells, stripped. The delimiter None stands for any run of spaces."""
+    check_line(line)
     if delimiter is None:
         line = " ".join(line.split())
     cells = next(csv.reader([line], delimiter=delimiter or " ", skipinitialspace=True), [])

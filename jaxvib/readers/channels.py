@@ -8,7 +8,7 @@ import numpy as np
 
 from jaxvib.errors import InputError
 from jaxvib.readers.clock import Clock, GapFinder, fit_clock, is_axis
-from jaxvib.readers.limits import check_channel_count
+from jaxvib.readers.limits import check_channel_count, check_rate
 from jaxvib.readers.names import folded, names_time, split_unit, words
 from jaxvib.readers.table import Contents, Table
 
@@ -69,7 +69,7 @@ class SignalFile:
 
     def _matches(self, wanted: str | int) -> list[Channel]:
         text = str(wanted).strip()
-        by_number = self.channels[int(text) :][:1] if text.isdecimal() else []
+        by_number = self.channels[int(text) :][:1] if text.isdecimal() and len(text) < 10 else []
         if not isinstance(wanted, str):
             return by_number
         by_word = [c for c in self.channels if f" {words(text)} " in f" {words(c.name)} "]
@@ -84,8 +84,12 @@ def find_channels(format: str, contents: Contents) -> SignalFile:
     check_channel_count(sum(len(table.names) for table in contents.tables))
     channels, notes = [], list(contents.notes)
     for table in contents.tables:
+        if table.rows == 0:
+            raise InputError("holds no samples; save it again with its data")
+        check_rate(table.sample_rate)
         units = [table.units.get(i) or split_unit(name)[1] for i, name in enumerate(table.names)]
         axes, clock = _find_axes(table, units) if table.may_hold_axes else ([], None)
+        check_rate(clock.sample_rate if clock else None)
         for column, name in enumerate(table.names):
             if column not in axes:
                 channels.append(Channel(name, units[column] or None, table, column, clock))
@@ -100,8 +104,6 @@ def find_channels(format: str, contents: Contents) -> SignalFile:
 
 def _find_axes(table: Table, units: list[str]) -> tuple[list[int], Clock | None]:
     head = table.head(_HEAD_ROWS)
-    if not len(head):
-        raise InputError("holds no samples; save it again with its data")
     for name, values in zip(table.names, head.T, strict=True):
         if names_time(name) and (values[1:] <= values[:-1]).all() and len(np.unique(values)) > 16:
             raise InputError(f"column {name!r} runs backwards; sort the rows from the earliest to the latest")

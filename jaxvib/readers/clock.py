@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jaxvib.readers.limits import OVERLOAD
 from jaxvib.readers.names import names_index, names_time, seconds_per_unit
 
 RATE_TOLERANCE = 1e-3
@@ -27,7 +28,7 @@ class Clock:
 
 def is_axis(name: str, unit: str, values: np.ndarray) -> bool:
     """Whether a column counts time or rows. A name is not enough: `DE_time` is a signal."""
-    steps = np.diff(values[np.isfinite(values)])
+    steps = np.diff(values[np.abs(values) < OVERLOAD])
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     if names_time(name) or names_index(name) or seconds_per_unit(name, unit):
         return bool(falls <= 0.25 * rises and (rises > 0 or len(name.split("_")) == 1))
@@ -46,7 +47,7 @@ def fit_clock(column: int, name: str, unit: str, values: np.ndarray) -> Clock | 
     edges = np.r_[0, np.flatnonzero(_are_gaps(steps, period)) + 1, len(values)]
     longest = np.argmax(np.diff(edges))
     times = np.r_[0, np.cumsum(steps[edges[longest] : edges[longest + 1] - 1])]
-    if times[-1] <= 0:
+    if times[-1] < 1 / OVERLOAD:
         return None
     rows = np.arange(len(times)) - (len(times) - 1) / 2
     period = float((rows * times).sum() / (rows * rows).sum())
@@ -76,7 +77,7 @@ class GapFinder:
 
 
 def _steps(times: np.ndarray) -> np.ndarray:
-    steps = np.diff(times)
+    steps = np.diff(np.where(np.abs(times) < OVERLOAD, times, np.nan))
     steps[(steps >= -_DAY) & (steps <= 1 - _DAY)] += _DAY  # a time of day passes midnight
     return steps
 

@@ -1,6 +1,7 @@
 """Opening a signal file of any format."""
 
 import importlib
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,8 +18,8 @@ _FORMATS = [
     ("text", "text.read_text", ".csv .tsv .txt .dat .asc .lvm .prn .tab"),
     ("MAT", "matlab.read_mat", ".mat"),
     ("audio", "audio.read_audio", ".wav .flac .w64 .rf64"),
-    ("NPY", "arrays.read_npy", ".npy"),
-    ("NPZ", "arrays.read_npz", ".npz"),
+    ("NPY", "numpy_files.read_npy", ".npy"),
+    ("NPZ", "numpy_files.read_npz", ".npz"),
     ("Parquet", "parquet.read_parquet", ".parquet .pq"),
     ("xlsx", "workbook.read_workbook", ".xlsx .xlsm"),
     ("TDMS", "tdms.read_tdms", ".tdms"),
@@ -42,7 +43,8 @@ def open_file(path: Path, *, whole: bool = False) -> SignalFile:
     format = format_of(path)
     module, function = _READERS[format].split(".")
     with reading(path, format):
-        contents = getattr(importlib.import_module(f"jaxvib.readers.{module}"), function)(path)
+        with warnings.catch_warnings(action="ignore"):  # libraries remark on parts that are no signals
+            contents = getattr(importlib.import_module(f"jaxvib.readers.{module}"), function)(path)
         tables = [_guarded(table, path, format) for table in contents.tables]
         if whole:
             tables = [table.in_memory() for table in tables]
@@ -58,13 +60,17 @@ def open_array(array: Any) -> SignalFile:
 def reading(path: Path, format: str) -> Iterator[None]:
     """Turns whatever a library raises on a missing or damaged file into an `InputError`."""
     try:
+        if not path.exists():
+            raise InputError("no such file; check the path")
         if not path.is_file():
-            raise InputError("is a folder; name a file" if path.is_dir() else "no such file; check the path")
+            raise InputError("is a folder, a pipe or a device; name a file")
         if not path.stat().st_size:
             raise InputError("is empty; save it again with its data")
         yield
     except InputError:
         raise
+    except MemoryError as error:
+        raise InputError("declares more than fits in memory; check the file, or split it") from error
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name in _EXTRA_MODULES:
             raise InputError(f"reading {format} needs an extra: pip install 'jaxvib[formats]'") from error

@@ -31,7 +31,7 @@ class Layout:
 
 
 def find_layout(lines: list[str], delimiter: str | None = None) -> Layout:
-    filled = {number: line for number, line in enumerate(lines) if line.strip(' \t\n;,|"')}
+    filled = {number: line for number, line in enumerate(lines) if re.search(r'[^\s;,|"]', line)}
     body = list(filled.values())[len(filled) // 2 :][-60:]  # surely below any title and header
     delimiter = delimiter or _find_delimiter(body, list(filled.values()))
     sample = [split_cells(line, delimiter) for line in body]
@@ -95,7 +95,7 @@ def _has_decimal_comma(columns: list[list[str]]) -> bool:
 def _find_delimiter(body: list[str], lines: list[str]) -> str | None:
     def merit(delimiter: str | None) -> tuple[int, int]:
         """Many numbers, and then little else."""
-        cells = [cell for line in body[-20:] for cell in split_cells(line[: 2**16], delimiter) if cell]
+        cells = [cell for line in body[-20:] for cell in split_cells(line, delimiter) if cell]
         return sum(map(_is_value, cells)), -len(cells)
 
     delimiter = max(DELIMITERS, key=merit)
@@ -140,7 +140,7 @@ def _first_data_line(rows: dict[int, list[str]], lines: dict[int, str], numeric:
 
     numbers = list(rows)
     at = next((at for at, number in enumerate(numbers) if is_data(rows[number])), len(numbers) // 2)
-    if _is_numbered_header([rows[number] for number in numbers[at : at + 20]]):
+    if _is_numbered_header([rows[number] for number in numbers[at:]]):
         return numbers[at] + 1
     while at and is_damaged_data(numbers[at - 1]):
         at -= 1
@@ -148,11 +148,24 @@ def _first_data_line(rows: dict[int, list[str]], lines: dict[int, str], numeric:
 
 
 def _is_numbered_header(rows: list[list[str]]) -> bool:
-    """Whether the first row is `0,1,2` or `,0,1`, which pandas writes above columns without names."""
-    if len(rows) < 2 or len(rows[0]) < 2 or not _counts_from_zero(rows[0]):
+    """Whether the first row is `0`, `0,1,2` or `,0,1`, which pandas writes above columns without names."""
+    if len(rows) < 2 or not _counts_from_zero(rows[0]):
         return False
+    if len(rows[0]) == 1:
+        return rows[0] == ["0"] and _excludes_bare_zero([cells[0] for cells in rows[1:] if is_number(cells[0])])
     fractional = not any(cell.lstrip("-").isdecimal() for cell in rows[1])
-    return not rows[0][0] or (fractional and not _rises([cells[0] for cells in rows]))
+    return not rows[0][0] or (fractional and not _rises([cells[0] for cells in rows[:20]]))
+
+
+def _excludes_bare_zero(cells: list[str]) -> bool:
+    """Whether `0` cannot be one of these samples: their writer would spell it `0.0`, or it lies far outside them."""
+    if len(cells) < 16 or any(cell.lstrip("+-").isdecimal() for cell in cells):
+        return False
+    values = [float(cell.replace(",", ".")) for cell in cells]
+    pads = any(cell.endswith((".0", ",0")) for cell in cells)
+    as_python = all(cell.replace(",", ".") == repr(value) for cell, value in zip(cells, values, strict=True))
+    long = any(float(f"{value:.15g}") != value for value in values)  # spreadsheets and MATLAB stop at 15 digits
+    return pads or (as_python and long) or min(map(abs, values)) > max(values) - min(values)
 
 
 def _counts_from_zero(cells: list[str]) -> bool:

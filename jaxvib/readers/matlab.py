@@ -1,28 +1,39 @@
 """MATLAB files up to v7.3, with their structs and cells."""
 
-import struct
-import warnings
-import zlib
 from pathlib import Path
 from typing import Any
 
-import h5py
 import pymatreader
+import scipy.io
 
+from jaxvib.readers import mat5
 from jaxvib.readers.arrays import nested_contents
-from jaxvib.readers.limits import check_unpacked_size
+from jaxvib.readers.limits import Claim, check_claims
 from jaxvib.readers.table import Contents
-
-_COMPRESSED = 15  # the type of a zlib element in a v5 file
 
 
 def read_mat(path: Path) -> Contents:
-    is_hdf5 = h5py.is_hdf5(path)
-    check_unpacked_size(path, _hdf5_bytes(path) if is_hdf5 else _v5_bytes(path))
-    with warnings.catch_warnings(action="ignore"):  # about MATLAB objects, which hold no plain arrays
-        variables = pymatreader.read_mat(path, ignore_fields=["#refs#", "#subsystem#"])
-    variables = {name: value for name, value in variables.items() if not name.startswith("__")}
-    return nested_contents(_sorted(variables) if is_hdf5 else variables)
+    version, _ = scipy.io.matlab.matfile_version(str(path))
+    variables = (_read_v4, _read_v5, _read_v73)[version](path)
+    return nested_contents({name: value for name, value in variables.items() if not name.startswith("__")})
+
+
+def _read_v4(path: Path) -> dict[str, Any]:
+    """Plain matrices only. pymatreader would allocate for each column that a sparse one declares."""
+    check_claims(path, [Claim(path.stat().st_size)])
+    return scipy.io.loadmat(path)
+
+
+def _read_v5(path: Path) -> dict[str, Any]:
+    check_claims(path, mat5.claims(path))
+    return pymatreader.read_mat(path)
+
+
+def _read_v73(path: Path) -> dict[str, Any]:
+    from jaxvib.readers import mat73  # imports h5py
+
+    check_claims(path, mat73.claims(path))
+    return _sorted(pymatreader.read_mat(path, ignore_fields=mat73.INTERNAL))
 
 
 def _sorted(value: Any) -> Any:
@@ -30,26 +41,3 @@ def _sorted(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _sorted(value[key]) for key in sorted(value)}
     return [_sorted(item) for item in value] if isinstance(value, list) else value
-
-
-def _hdf5_bytes(path: Path) -> int:
-    sizes: list[int] = []
-    with h5py.File(path, "r") as file:
-        file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
-    return sum(sizes)
-
-
-def _v5_bytes(path: Path) -> int:
-    """The sizes that the compressed variables declare in their first eight bytes, summed."""
-    total = 0
-    with path.open("rb") as file:
-        order = {b"IM": "<", b"MI": ">"}.get(file.read(128)[126:])
-        while order and len(tag := file.read(8)) == 8:
-            kind, size = struct.unpack(f"{order}II", tag)
-            end = file.tell() + size
-            if kind == _COMPRESSED:
-                total += struct.unpack(f"{order}II", zlib.decompressobj().decompress(file.read(1024), 8))[1]
-            elif not size:
-                break
-            file.seek(end)
-    return total

@@ -10,7 +10,7 @@ SECONDS_PER = {
     **dict.fromkeys(["ns", "nanos", "nanosecond", "nanoseconds"], 1e-9),
     **dict.fromkeys(["min", "minutes"], 60.0),
 }
-_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]\d][^()\[\]]*)[)\]]$")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]\d][^()\[\]]*)[)\]]$")
 _UNIT = re.compile(r"[(\[].*[)\]]|m?g|[mμu]?v|volts?|(m|mm|in)/s\S*|[mμu]m|pa|rpm|1/min|k?hz|°c?|counts?|-?")
 _TIME = re.compile(r"\b(time|times|timestamps?|datetime|elapsed|zeit|temps|tiempo|tempo|x value)\b|^ts?\b")
 _INDEX = re.compile(r"(index|idx|id|i|n|no|nr|row|sample|samples|count|counter|unnamed 0)( no| number| index)?")
@@ -41,7 +41,7 @@ def split_unit(name: str) -> tuple[str, str]:
     (('Drive end', 'm/s2'), ('data[0]', ''))
     """
     match = _BRACKETED.search(name)
-    return (name[: match.start()], match[1].strip()) if match else (name, "")
+    return (name[: match.start()].rstrip(), match[1].strip()) if match else (name, "")
 
 
 def is_unit(cell: str) -> bool:

@@ -2,20 +2,29 @@
 
 import glob
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
 
-from jaxvib.readers.limits import check_channel_count, check_unpacked_size, check_value_count
+from jaxvib.readers.limits import Claim, check_channel_count, check_claims, check_value_count, unpacked_limit
 from jaxvib.readers.table import Contents, table_of
 
-_NUMBERS = ("int", "float", "double", "decimal")
+_NUMBERS = ("boolean", "int", "integer", "float", "double", "decimal")  # the ends of their types' names
 _TIMES = ("timestamp", "time")
-_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+# Nothing is fetched, loaded or written, and the memory needed does not depend on the number of cores.
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "temp_directory": "",
+    "threads": 1,
+}
 
 
 def read_parquet(path: Path) -> Contents:
-    with duckdb.connect(config=dict(_OFFLINE)) as database:
+    # The memory limit catches a page that unpacks to more than its rows need.
+    with duckdb.connect(config=_CONFIG | {"memory_limit": f"{8 * unpacked_limit(path)}B"}) as database:
+        # An absolute path is no URL, and an escaped one no pattern.
         rows = database.read_parquet(glob.escape(str(path.absolute())), hive_partitioning=False)
         kinds = {name: kind.id for name, kind in zip(rows.columns, rows.types, strict=True)}
         check_channel_count(len(kinds))
@@ -24,7 +33,7 @@ def read_parquet(path: Path) -> Contents:
             return Contents([])
         values = len(rows) * len(names)
         check_value_count(values)
-        check_unpacked_size(path, 4 * values)
+        check_claims(path, [Claim(4 * values)])
         times = [name for name in names if kinds[name].startswith(_TIMES)]
         arrays = rows.project(", ".join(_as_numbers(name, name in times) for name in names)).fetchnumpy()
     columns = [(name, np.ma.filled(array, np.nan)) for name, array in zip(names, arrays.values(), strict=True)]

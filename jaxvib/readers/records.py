@@ -7,38 +7,52 @@ from itertools import islice
 from pathlib import Path
 
 from jaxvib.errors import InputError
-from jaxvib.readers.cells import DELIMITERS, open_text, split_aligned, split_cells
+from jaxvib.readers.cells import DELIMITERS, lines_of, open_text, split_aligned, split_cells
 from jaxvib.readers.files import format_of, reading
+from jaxvib.readers.limits import MAX_CHANNELS, check_channel_count, check_line
 
 Record = tuple[int, list[str]]  # a line's number from 1, and its stripped cells
 
 _SAMPLES = re.compile(r'[\d\s.,;|:/"eETZ+-]*')
 _HEAD_LINES = 100
-_MAX_CHARACTERS = 2**26
+_MAX_LINES = 250_000
+_MAX_CHARACTERS = 2**25
 
 
-def read_records(path: Path, is_key: Callable[[str], bool]) -> list[Record] | None:
-    """The header and the filled rows below it. The header is the first row with a cell that `is_key`."""
+def read_records(path: Path, *key_tests: Callable[[str], bool]) -> list[Record] | None:
+    """The header and the filled rows below it.
+
+    The header is the first row with a cell that passes the first of `key_tests`, or failing that the next.
+    """
     format = format_of(path)
+    delimiters: list[str | None]
     with reading(path, format):
         if format == "xlsx":
-            from jaxvib.readers.workbook import sheet_texts
+            from jaxvib.readers.sheets import sheet_texts
 
-            sheets = (text.split("\n") for text in sheet_texts(path).values())
-            found = [(lines, *header) for lines in sheets if (header := _header(lines, is_key, ["\t"]))]
+            texts, delimiters = list(sheet_texts(path).values()), ["\t"]
+        else:
+            with open_text(path) as file:
+                head = list(islice(lines_of(file), _HEAD_LINES))
+            if not any(_header(head, is_key, list(DELIMITERS)) for is_key in key_tests):
+                return None
+            texts, delimiters = [_whole_text(path)], list(DELIMITERS)
+        sheets = [text.split("\n", _MAX_LINES) for text in texts]
+        for is_key in key_tests:
+            found = [(lines, *header) for lines in sheets if (header := _header(lines, is_key, delimiters))]
             if len(found) > 1:
                 raise InputError("has a table on several sheets; keep one, or join them")
-            return list(_records(*found[0])) if found else None
-        with open_text(path) as file:
-            head = [file.readline(2**16) for _ in range(_HEAD_LINES)]
-        if not _header(head, is_key, list(DELIMITERS)):
-            return None
-        with open_text(path, judged_bytes=_MAX_CHARACTERS) as file:
-            lines = file.readlines(_MAX_CHARACTERS)
-            if file.read(1):
-                raise InputError(f"holds over {_MAX_CHARACTERS:,} characters, the limit for a table; split it")
-        header = _header(lines, is_key, list(DELIMITERS))
-        return list(_records(lines, *header)) if header else None
+            if found:
+                return list(_records(*found[0]))
+    return None
+
+
+def _whole_text(path: Path) -> str:
+    with open_text(path, judged_bytes=_MAX_CHARACTERS) as file:
+        text = file.read(_MAX_CHARACTERS + 1)
+    if len(text) > _MAX_CHARACTERS:
+        raise InputError(f"holds over {_MAX_CHARACTERS:,} characters, the limit for a table; split it")
+    return text
 
 
 def _header(
@@ -51,21 +65,26 @@ def _header(
     for choices in ([each for each in delimiters if each], [each for each in delimiters if not each]):
         for number, line in enumerate(lines[:_HEAD_LINES]):
             cells = {each: split_cells(line.lstrip("# "), each) for each in choices}
-            if fitting := [each for each in choices if any(map(is_key, cells[each]))]:
+            if fitting := [each for each in choices if any(map(is_key, set(cells[each][:MAX_CHANNELS])))]:
                 return number, max(fitting, key=lambda each: len(cells[each]))
     return None
 
 
 def _records(lines: list[str], first: int, delimiter: str | None) -> Iterator[Record]:
-    lines = ["" if line.startswith("# ") and n != first else line for n, line in enumerate(lines)]
+    if any(lines[_MAX_LINES:]):
+        raise InputError(f"holds over {_MAX_LINES:,} lines, the limit for a table; split it")
+    lines = ["" if line.startswith("# ") and n != first else check_line(line) for n, line in enumerate(lines)]
     lines[first] = lines[first].lstrip("# ")
     if delimiter is None:
         yield from _aligned_records(lines, first)
         return
-    reader = csv.reader(islice(lines, first, None), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        (f"{line}\n" for line in lines[first:]), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     number = first + 1
     try:
         for cells in reader:
+            check_channel_count(len(cells))
             if any(stripped := [cell.strip() for cell in cells]):
                 yield number, stripped
             number = first + reader.line_num + 1

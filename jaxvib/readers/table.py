@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -52,12 +53,16 @@ def block_rows(columns: int) -> int:
     return BLOCK_VALUES // columns
 
 
-def table_of(columns: list[tuple[str, np.ndarray]], **details: object) -> Table:
+def block_of(columns: list[tuple[str, np.ndarray]], first: int) -> np.ndarray:
+    """The block of named vectors that starts at row `first`."""
+    return np.array([values[first : first + block_rows(len(columns))] for _, values in columns], np.float64).T
+
+
+def table_of(columns: list[tuple[str, np.ndarray]], **details: Any) -> Table:
     """A table of named vectors of one length. `details` are further fields of `Table`."""
-    rows, step = len(columns[0][1]), block_rows(len(columns))
+    rows = len(columns[0][1])
 
     def blocks() -> Iterator[np.ndarray]:
-        for first in range(0, rows, step):
-            yield np.array([values[first : first + step] for _, values in columns], np.float64).T
+        return (block_of(columns, first) for first in range(0, rows, block_rows(len(columns))))
 
-    return Table([name for name, _ in columns], blocks, rows=rows, **details)  # type: ignore[arg-type]
+    return Table([name for name, _ in columns], blocks, rows=rows, **details)

@@ -1,22 +1,22 @@
 """Delimited text, read a block at a time."""
 
-import io
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
 from jaxvib.errors import InputError
-from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, open_text, seconds_of_day, split_cells
+from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, lines_of, open_text, seconds_of_day, split_cells
 from jaxvib.readers.layout import BLANK_CELL, Layout, find_layout
 from jaxvib.readers.table import Contents, Table
 
 _HEAD_LINES = 600
-_BLOCK_CHARACTERS = 2**20  # also the longest line
+_BLOCK_CHARACTERS = 2**18
 
 
 def read_text(path: Path) -> Contents:
@@ -27,19 +27,17 @@ def read_text(path: Path) -> Contents:
 
 def text_table(reopen: Callable[[], TextIO], delimiter: str | None = None) -> tuple[Table, Layout]:
     with reopen() as file:
-        layout = find_layout(io.StringIO(_whole_lines(file)).readlines()[:_HEAD_LINES], delimiter)
+        layout = find_layout(list(islice(lines_of(file), _HEAD_LINES)), delimiter)
 
     def blocks() -> Iterator[np.ndarray]:
         with reopen() as file:
-            for _ in range(layout.first_line):
-                file.readline()
-            yield _parse_carefully([file.readline()], layout.first_line, layout)
+            first = next(islice(lines_of(file), layout.first_line, None), "")
+            yield _parse_carefully([first], layout.first_line, layout)
             number = layout.first_line + 1
-            while text := _whole_lines(file):
-                lines = (text.replace(",", ".") if _swaps_commas(layout) else text).split("\n")
-                block = _parse_quickly(lines, layout) if text.strip() else None
-                yield _parse_carefully(text.split("\n"), number, layout) if block is None else block
-                number += len(lines) - 1
+            while text := file.read(_BLOCK_CHARACTERS) + next(lines_of(file), ""):
+                rows, lines = _parse(text, number, layout)
+                yield rows
+                number += lines
 
     return Table(layout.names, blocks, layout.sample_rate, dict(enumerate(layout.units))), layout
 
@@ -55,15 +53,22 @@ def describe(layout: Layout) -> list[str]:
     return notes
 
 
-def _whole_lines(file: TextIO) -> str:
-    text, rest = file.read(_BLOCK_CHARACTERS), file.readline(_BLOCK_CHARACTERS)
-    if len(rest) == _BLOCK_CHARACTERS:
-        raise InputError(f"has a line of over {_BLOCK_CHARACTERS:,} characters; save one sample a row")
-    return text + rest
-
-
-def _swaps_commas(layout: Layout) -> bool:
-    return layout.decimal_comma and layout.delimiter != ","
+def _parse(text: str, first_number: int, layout: Layout) -> tuple[np.ndarray, int]:
+    """The rows of some whole lines, and the number of those lines."""
+    if text.isspace():
+        return np.empty((0, len(layout.columns))), text.count("\n")
+    text = text.removesuffix("\n")
+    plain = text.replace(",", ".") if layout.decimal_comma and layout.delimiter != "," else text
+    if layout.width == 1 and ";" not in text:
+        with suppress(ValueError):  # as one long row, which spares NumPy a string for each sample
+            column = np.loadtxt([plain.replace("\n", ";")], delimiter=";", comments=None, ndmin=2).T
+            return column, len(column)
+    lines = plain.split("\n")
+    rows = _parse_quickly(lines, layout)
+    # A stray quotation mark would swallow the lines up to the next one.
+    if rows is None or ('"' in text and len(rows) != len(lines) - lines.count("")):
+        rows = _parse_carefully(text.split("\n"), first_number, layout)
+    return rows, len(lines)
 
 
 def _parse_quickly(lines: list[str], layout: Layout) -> np.ndarray | None:

@@ -8,7 +8,7 @@ import pyuff
 
 from jaxvib.errors import InputError
 from jaxvib.readers.clock import roundest
-from jaxvib.readers.limits import check_channel_count
+from jaxvib.readers.limits import Claim, check_channel_count, check_claims
 from jaxvib.readers.table import Contents, Table, table_of
 
 _TIME_FUNCTIONS = (0, 1)  # general, time response
@@ -17,6 +17,8 @@ _STEP_PRECISION = 5e-6  # the format keeps six digits
 
 
 def read_uff(path: Path) -> Contents:
+    check_claims(path, [Claim(path.stat().st_size)])
+    _check_complete(path)
     file = pyuff.UFF(str(path))
     numbers = [number for number, kind in enumerate(file.get_set_types()) if kind == 58]
     check_channel_count(len(numbers))
@@ -29,6 +31,14 @@ def read_uff(path: Path) -> Contents:
         else:
             notes.append(f"data set {number + 1} is no time response")
     return Contents(tables, notes)
+
+
+def _check_complete(path: Path) -> None:
+    """pyuff passes over a last data set that lacks its closing line."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 1024, 0))
+        if not file.read().rstrip(b" \r\n\0\x1a").endswith(b"    -1"):
+            raise InputError("does not end in the line -1, so it is cut short or no universal file; export it again")
 
 
 def _table(function: dict[str, Any], number: int) -> Table:

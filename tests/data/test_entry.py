@@ -5,7 +5,8 @@ import pytest
 import soundfile
 
 from jaxvib.data import entry as entries
-from jaxvib.data.entry import Entry, check_samples, load, load_all, stream
+from jaxvib.data.entry import Entry, load, load_all, stream
+from jaxvib.data.samples import check_samples
 from jaxvib.errors import InputError
 
 RATE = 8000

@@ -1,14 +1,15 @@
-import random
 from dataclasses import fields, replace
 from datetime import datetime
 
 import numpy as np
 import openpyxl
 import pytest
+from readers.fuzzing import mangled, outcomes
 
 from jaxvib.data.bearings import bearing
+from jaxvib.data.columns import COLUMNS
 from jaxvib.data.entry import Entry
-from jaxvib.data.manifest import COLUMNS, file_entry, read_entries, read_recordings
+from jaxvib.data.manifest import file_entry, read_entries, read_recordings
 from jaxvib.errors import InputError
 
 HEADER = "path,label,sample_rate,rpm,bearing,time\n"
@@ -95,6 +96,11 @@ def test_accents_survive(manifest, label, encoding, plain_rows):
         ("path,sample_rate\na.npy,-1", "out of range"),
         ("path,time\na.npy,03/02/2025", "not one certain date"),
         ("path,time\na.npy,14:30", "not one certain date"),
+        ("path,time\na.npy,25-01-31", "not one certain date"),
+        ("path,time\na.npy,2025-01-31 14:30 CET", "not one certain date"),
+        ("path,time\na.npy,0001-01-01 00:00+01:00", "not one certain date"),
+        pytest.param("path\n" + "a\n" * 250_001, "over 250,000 lines", id="rows"),
+        pytest.param("path" + ",x" * 2000 + "\na.npy", "2,001 columns", id="columns"),
         ("path,unit\na.npy,mm/s", "give g or m/s2"),
         ("path,start,stop\na.npy,2,1", "not after start"),
         ("path,bpfi\na.npy,5.4", "give bpfo"),
@@ -158,16 +164,46 @@ def test_a_signal_table_is_its_own_entry(manifest):
     assert [recording.signal.sample_rate for recording in read_recordings(path)] == [100]
 
 
-def test_mangled_manifests_are_read_or_refused_but_never_break_the_parser(manifest):
-    chance, refused = random.Random(0), 0
+@pytest.mark.parametrize("zone", ["+01:00", " UTC+1", " GMT+01:00"])
+def test_a_zone_east_of_greenwich(zone):
+    assert file_entry("a.wav", time=f"2025-01-31 13:00{zone}").time == datetime(2025, 1, 31, 12)
+
+
+def test_a_link_back_to_a_folder_repeats_no_file(tmp_path):
+    save_signal(tmp_path / "set" / "inner" / "1.npy")
+    save_signal(tmp_path / "elsewhere" / "1.npy")
+    (tmp_path / "set" / "inner" / "up").symlink_to(tmp_path / "set")
+    (tmp_path / "set" / "outer").symlink_to(tmp_path / "elsewhere")
+    assert [entry.label for entry in read_entries(tmp_path / "set")] == ["inner", "outer"]
+
+
+def test_a_long_list_of_faults_is_cut(manifest):
+    with pytest.raises(InputError, match=r"line 26: [^;]*;[^;]*; and 75 more$"):
+        read_entries(manifest("path,rpm\n" + "a.npy,fast\n" * 100))
+
+
+def test_mangled_manifests_are_read_or_refused(manifest):
     texts = [text for text in VARIANTS.values() if isinstance(text, str)]
-    for _ in range(200):
-        text = list(chance.choice(texts))
-        for _ in range(chance.randint(1, 6)):
-            text[chance.randrange(len(text))] = chance.choice(["", *',;.\t\n "-e#:9x/'])
-        try:
-            read_entries(manifest("".join(text)))
-        except InputError as error:
-            assert "cannot be read as" not in str(error) and "\n" not in str(error)
-            refused += 1
-    assert 0 < refused < 200
+    assert outcomes(lambda text: read_entries(manifest(text)), mangled(texts, 300)) == {"read", "refused"}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "time=2025-01-31T14:30:00.5+01:00",
+        "time=31 Jan 2025 2:30 pm UTC",
+        "bearing=SKF 6205-2RS/C3&unit=m/s^2&channel=2.0",
+        "sample_rate=25.6 kHz&rpm=1 797,5&start=5 ms&stop=1e1&teeth=75",
+        "bpfi=5.415&bpfo=3.585&bsf=2.357&ftf=0.398",
+        "balls=9&ball_diameter=7.94&pitch_diameter=39.04&contact_angle=15°",
+    ],
+)
+def test_mangled_cells_are_read_or_refused(cells):
+    row = dict(cell.split("=") for cell in cells.split("&"))
+    changes = [{column: text} for column in row for text in mangled([row[column]], 200)]
+
+    def read(change):
+        entry = file_entry("a.wav", **row | change)
+        assert np.isfinite(entry.bearing or 0).all()
+
+    assert outcomes(read, changes) == {"read", "refused"}

@@ -2,8 +2,9 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from readers.fuzzing import ROUNDS, outcomes
 
-from jaxvib.readers.files import open_file
+from jaxvib.readers.files import open_array, open_file
 
 
 @pytest.fixture
@@ -85,3 +86,22 @@ def test_a_rising_quantity_is_no_clock(channel_beside):
 def test_two_times_that_disagree_give_no_rate(channel_beside):
     assert channel_beside("time a;time b", [f"{i / 1000};{i / 2000}" for i in range(99)]).sample_rate is None
     assert channel_beside("time a;time b", [f"{i / 1000};{i / 1000}" for i in range(99)]).sample_rate == 1000
+
+
+def test_any_column_beside_a_signal_is_read_or_refused():
+    rng = np.random.default_rng(0)
+
+    def tables():
+        for _ in range(600 * ROUNDS):
+            rows = rng.choice([1, 2, 3, 20, 99])
+            times = np.cumsum(rng.choice([0, 1, 1, 1, 2, -1, -86400][: rng.integers(2, 8)], rows), dtype=float)
+            times *= rng.choice([1, 1e-3, 1e-3, 1e-9, 1e-320, 1e300])
+            times[rng.integers(rows, size=rng.integers(3))] = rng.choice([np.nan, np.inf, 1e308, -1e308, 0])
+            name = str(rng.choice(["time", "time_ns", "index", "x"]))
+            yield np.rec.fromarrays([times, rng.normal(size=rows)], names=[name, "y"])
+
+    def read(table):
+        for channel in open_array(table).channels:
+            assert all(0 < gap < len(table) for gap in gaps(channel))
+
+    assert outcomes(read, tables()) == {"read", "refused"}

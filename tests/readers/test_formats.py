@@ -1,18 +1,15 @@
-import struct
 import subprocess
 import sys
-import zipfile
-import zlib
+from pathlib import Path
 
 import duckdb
-import h5py
 import nptdms
 import numpy as np
 import openpyxl
 import pytest
-import pyuff
 import scipy.io
 import soundfile
+from readers.writers import columns, write_mat73, write_uff
 
 from jaxvib.errors import InputError
 from jaxvib.readers.files import open_array, open_file
@@ -22,14 +19,6 @@ RATE = 25600
 VALUES = np.random.default_rng(0).integers(-1000, 1000, size=(301, 2)) / 1024
 X, Y = VALUES.T
 TIME = np.arange(len(X)) / RATE
-
-
-def write_mat73(path, datasets):
-    with h5py.File(path, "w", userblock_size=512) as file:
-        for name, options in datasets.items():
-            file.create_dataset(name, **options).attrs["MATLAB_class"] = np.bytes_("double")
-    with path.open("r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
 
 
 def write_parquet(path):
@@ -53,16 +42,7 @@ def write_tdms(path):
         writer.write_segment(channels)
 
 
-def write_uff(path, binary):
-    for name, values, kind in [("x", X, 1), ("spectrum", X, 2), ("y", Y, 1)]:
-        function = pyuff.prepare_58(
-            binary=binary, func_type=kind, id1=name, data=values, x=TIME, rsp_node=1, rsp_dir=1, ref_node=1,
-            ref_dir=1, abscissa_spacing=1, abscissa_spec_data_type=17, ordinate_spec_data_type=12,
-            orddenom_spec_data_type=0,
-        )  # fmt: skip
-        pyuff.UFF(str(path)).write_sets(function, mode="add")
-
-
+FUNCTIONS = [("x", X, 1), ("spectrum", X, 2), ("y", Y, 1)]
 XY, NUMBERED = ["x", "y"], ["0", "1"]
 FILES = {
     "v5.mat": (lambda p: scipy.io.savemat(p, {"x": X, "y": Y, "Fs": RATE, "gains": [1, 2]}), XY),
@@ -89,13 +69,9 @@ FILES = {
     "a[1].parquet": (write_parquet, XY),
     "a.xlsx": (write_xlsx, XY),
     "a.tdms": (write_tdms, XY),
-    "text.uff": (lambda p: write_uff(p, 0), XY),
-    "binary.uff": (lambda p: write_uff(p, 1), XY),
+    "text.uff": (lambda p: write_uff(p, FUNCTIONS, RATE, binary=0), XY),
+    "binary.uff": (lambda p: write_uff(p, FUNCTIONS, RATE, binary=1), XY),
 }
-
-
-def columns(file):
-    return np.array([np.concatenate([block.samples for block in c.blocks()]) for c in file.channels]).T
 
 
 @pytest.mark.parametrize("whole", [True, False])
@@ -140,63 +116,10 @@ def test_a_name_or_a_word_or_a_number_chooses_a_channel(tmp_path):
             file.channel(wanted)
 
 
-@pytest.mark.parametrize("array", [np.zeros((4, 4, 4)), np.ones(9, complex), ["a", "b"], []])
+@pytest.mark.parametrize("array", [np.zeros((4, 4, 4)), np.ones(9, complex), ["a", "b"], [], [[1, 2], [3]]])
 def test_an_array_that_is_no_signal(array):
     with pytest.raises(InputError, match="real numbers"):
         open_array(array)
-
-
-@pytest.mark.parametrize(("name", "save"), [("a.npy", np.save), ("a.npz", np.savez)])
-def test_pickles_are_not_run(tmp_path, name, save):
-    class Trap:
-        def __reduce__(self):
-            return open, (str(tmp_path / "sprung"), "w")
-
-    save(tmp_path / name, np.array([Trap()]))
-    with pytest.raises(InputError):
-        open_file(tmp_path / name)
-    assert not (tmp_path / "sprung").exists()
-
-
-def write_huge_mat(path):
-    element = zlib.compress(struct.pack("<II", 14, 2**31))
-    path.write_bytes(b"MATLAB 5.0".ljust(124) + b"\x00\x01IM" + struct.pack("<II", 15, len(element)) + element)
-
-
-def write_huge_npz(path):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("x.npy", b"")
-        archive.infolist()[0].file_size = 2**30
-
-
-def write_huge_flac(path):
-    soundfile.write(path, X, RATE)
-    content = bytearray(path.read_bytes())
-    content[22:26] = (2**28).to_bytes(4)  # the number of samples in the header
-    path.write_bytes(content)
-
-
-def write_sparse_xlsx(path):
-    workbook = openpyxl.Workbook()
-    workbook.active["A1"] = workbook.active["XFD1000000"] = 1
-    workbook.save(path)
-
-
-HUGE = {
-    "v5.mat": write_huge_mat,
-    "v73.mat": lambda p: write_mat73(p, {"x": {"shape": (1, 2**33), "dtype": "f8", "chunks": True}}),
-    "a.npz": write_huge_npz,
-    "a.flac": write_huge_flac,
-    "a.xlsx": write_sparse_xlsx,
-    "a.npy": lambda p: np.save(p, np.zeros((1100, 1100), np.int8)),
-}
-
-
-@pytest.mark.parametrize("name", HUGE)
-def test_a_file_past_the_limits_is_refused(tmp_path, name):
-    HUGE[name](tmp_path / name)
-    with pytest.raises(InputError, match="the limit is"):
-        open_file(tmp_path / name, whole=True)
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
@@ -207,10 +130,53 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
         open_file(tmp_path / "a.tdms")
 
 
-def test_readers_are_imported_only_when_needed():
-    code = "import sys, jaxvib.workflows.inspect, jaxvib.cli.inspect; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"jax", "scipy", "matplotlib", "duckdb", "h5py", "soundfile"} & set(modules.split())
+@pytest.mark.parametrize(("name", "needed"), [("a.WAV", {"soundfile"}), ("v5.mat", {"scipy", "pymatreader"})])
+def test_only_the_libraries_that_a_file_needs_are_imported(tmp_path, name, needed):
+    FILES[name][0](tmp_path / name)
+    code = "import sys, jaxvib.workflows.inspect as it; it.inspect(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code, tmp_path / name], text=True).split()
+    libraries = "jax scipy matplotlib duckdb h5py soundfile pymatreader nptdms pyuff python_calamine dateutil pooch"
+    assert set(libraries.split()) & set(modules) == needed
+
+
+@pytest.mark.parametrize("name", ["a*.parquet", "a?.parquet", "[a]b.parquet", "k=1/a'.parquet", "s3:/a.parquet"])
+def test_a_parquet_name_is_no_pattern_and_no_address(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    duckdb.sql("SELECT 1.0 AS decoy").write_parquet("ab.parquet")
+    write_parquet(tmp_path / "plain")
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / "plain").rename(tmp_path / name)
+    np.testing.assert_array_equal(columns(open_file(Path(name))), VALUES)
+
+
+def test_duckdb_is_told_to_fetch_no_extension(tmp_path, monkeypatch):
+    write_parquet(tmp_path / "a.parquet")
+    settings, connect = [], duckdb.connect
+
+    def spy(**options):
+        database = connect(**options)
+        settings.extend(database.sql("FROM duckdb_settings() SELECT value WHERE name LIKE 'auto%known%'").fetchall())
+        return database
+
+    monkeypatch.setattr(duckdb, "connect", spy)
+    open_file(tmp_path / "a.parquet")
+    assert settings == [("false",)] * 2
+
+
+def test_a_tdms_file_that_was_cut_short_is_read_with_a_note_and_without_its_index(tmp_path, capfd):
+    write_tdms(path := tmp_path / "a.tdms")
+    path.write_bytes(path.read_bytes()[:-80])
+    (tmp_path / "a.tdms_index").write_bytes(b"stale" * 9)
+    file = open_file(path)
+    assert [channel.table.rows for channel in file.channels] == [len(X), len(Y) - 10]
+    assert "less data than expected" in file.notes[0] and not capfd.readouterr().err
+
+
+def test_a_universal_file_that_was_cut_short_is_refused(tmp_path):
+    write_uff(path := tmp_path / "a.uff", FUNCTIONS, RATE, binary=0)
+    path.write_bytes(path.read_bytes()[:-300])
+    with pytest.raises(InputError, match="cut short"):
+        open_file(path)
 
 
 @pytest.mark.parametrize("folder", ["cwru", "hit_sm"])

@@ -1,7 +1,6 @@
-import random
-
 import numpy as np
 import pytest
+from readers.fuzzing import mangled, outcomes
 
 from jaxvib.errors import InputError
 from jaxvib.readers.files import open_file
@@ -165,16 +164,39 @@ def test_a_blank_cell_keeps_its_place(read, content, at):
     assert np.flatnonzero(np.isnan(samples(read(content)[0]))).tolist() == [at]
 
 
-def test_mangled_tables_are_read_or_refused_but_never_break_the_parser(read):
-    chance, refused = random.Random(0), 0
-    texts = [text[:400] for text in NAMED.values() if isinstance(text, str)]
-    for _ in range(400):
-        text = list(chance.choice(texts))
-        for _ in range(chance.randint(1, 30)):
-            text[chance.randrange(len(text))] = chance.choice(["", *',;.\t\n "-e#:0x'])
-        try:
-            read("".join(text).rpartition("\n")[0])
-        except InputError as error:
-            assert error.__cause__ is None and "\n" not in str(error)
-            refused += 1
-    assert 0 < refused < 400
+@pytest.mark.parametrize(
+    ("cells", "is_header"),
+    [
+        ([repr(x) for x in (VALUES[:, 0] / 3).tolist()], True),
+        ([f"{x:.1f}" for x in VALUES[:, 0]], True),
+        ([f"{9.81 + x / 99:.6g}" for x in VALUES[:, 0]], True),
+        ([f"{x / 3:.15g}" for x in VALUES[:, 0]], False),
+        ([f"{x / 3:.17g}" for x in VALUES[:, 0]], False),
+        ([f"{x:g}" for x in VALUES[:, 0]], False),
+        ([f"{2000 + 9 * x:.0f}" for x in VALUES[:, 0]], False),
+    ],
+    ids=range(7),
+)
+def test_a_lone_zero_is_a_header_only_where_it_cannot_be_a_sample(read, cells, is_header):
+    (channel,) = read("\n".join(["0", *cells]))
+    assert samples(channel).tolist() == [0] * (not is_header) + list(map(float, cells))
+
+
+def test_a_stray_quotation_mark_swallows_no_rows(read):
+    notes = ['"open' if i == 650 else 'shut"' if i == 660 else "ok" for i in range(len(ROWS))]
+    channels = read("".join(f"{row},{note}\n" for row, note in zip(ROWS, notes, strict=True)))
+    np.testing.assert_array_equal(samples(channels[1]), VALUES[:, 1])
+
+
+@pytest.mark.parametrize("rows", [COLUMN, BODY, COLUMN.replace("\n", "\n\n"), COLUMN + "\n" * 999], ids=range(4))
+def test_a_fault_in_a_late_block_names_its_line(read, monkeypatch, rows):
+    monkeypatch.setattr("jaxvib.readers.text._BLOCK_CHARACTERS", 256)
+    with pytest.raises(InputError, match=f"line {len(rows.splitlines()) + 1}: '1;2'"):
+        read(rows + "1;2\n")
+
+
+def test_mangled_tables_are_read_or_refused(read):
+    texts = [text for text in [*NAMED.values(), *UNNAMED.values(), COLUMN, "0\n" + COLUMN] if isinstance(text, str)]
+    texts += ["Fs: 2 kHz\n" + COLUMN, "t;x\n" + "".join(f"23:59:59,{i:02};{i % 7}\n" for i in range(99))]
+    starts = ["\n".join(text.splitlines()[:length]) for text in texts for length in (2, 6, 24)]
+    assert outcomes(lambda text: list(map(gaps, read(text))), mangled(starts, 600)) == {"read", "refused"}
