@@ -70,7 +70,7 @@ class Quality:
         for extreme, neighbour in ((values[0], values[1]), (values[-1], values[-2])):
             if counts[extreme] >= max(_MIN_CLIPPED, 3 * counts[neighbour]):
                 flags.append(f"clipping: {counts[extreme]:,} samples sit at {extreme:g}")
-        if abs(self._mean) > _OFFSET_RATIO * self._deviation:
+        if abs(self._mean) > _OFFSET_RATIO * self._deviation > 0:
             flags.append(f"DC offset: the mean is {abs(self._mean) / self._deviation:.3g} times the RMS about it")
         return flags
 

@@ -27,7 +27,9 @@ def open_text(path: Path, *, judged_bytes: int = 2**16) -> TextIO:
     if len(start) == judged_bytes:
         start = start.rstrip(bytes(range(128, 256)))  # may end in half a character
         start = start[: len(start) // 2 * 2]
-    match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    # The first that fits: left to rank them, the library reads a short UTF-8 text with `€` or `Ω` as Windows-1252.
+    fits = (charset_normalizer.from_bytes(start, cp_isolation=[name], threshold=1.0).best() for name in _ENCODINGS)
+    match = next(filter(None, fits), None)
     if match is None or "\0" in str(match):
         raise InputError("is not text, nor named as another known format; give it its format's suffix")
     return path.open(encoding=match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from xml.parsers import expat
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, CellError
 
 from jaxvib.errors import InputError
 from jaxvib.readers.limits import Claim, check_claims
@@ -23,8 +23,8 @@ def sheet_texts(path: Path) -> dict[str, str]:
     texts, claims = {}, []
     with CalamineWorkbook.from_filelike(_measured_copy(path)) as workbook:
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            if rows:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := sheet.to_python(skip_empty_area=False, preserve_errors=True):
                 text = io.StringIO()
                 csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_text, row) for row in rows)
                 texts[name] = text.getvalue()
@@ -34,6 +34,8 @@ def sheet_texts(path: Path) -> dict[str, str]:
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell).removesuffix(".0") if isinstance(cell, float) else " ".join(str(cell).splitlines())
 
 

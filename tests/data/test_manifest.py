@@ -68,9 +68,13 @@ def test_a_workbook(tmp_path):
     workbook.active.append(["b c.npy", "inner race", 25600, 900, 6203, "2025-02-03"])
     workbook.save(tmp_path / "m.xlsx")
     assert_clean(tmp_path / "m.xlsx")
+    workbook.active["D3"] = "#DIV/0!"
+    workbook.save(tmp_path / "m.xlsx")
+    with pytest.raises(InputError, match="line 3: rpm '#DIV/0!'"):
+        read_entries(tmp_path / "m.xlsx")
 
 
-@pytest.mark.parametrize("label", ["é", "défaut", "Wälzkörper", "año", "內圈", "внутр"])
+@pytest.mark.parametrize("label", ["é", "défaut", "Wälzkörper", "año", "€ ½", "Ω", "內圈", "внутр"])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("plain_rows", [0, 700])
 def test_accents_survive(manifest, label, encoding, plain_rows):

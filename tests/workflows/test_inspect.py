@@ -87,3 +87,8 @@ def test_a_plot_needs_a_rate_and_a_folder(tmp_path):
         inspect(NOISE, plot=tmp_path / "a.png")
     with pytest.raises(InputError, match="cannot be written"):
         inspect(NOISE, sample_rate=4000, plot=tmp_path / "absent" / "a.png")
+
+
+def test_samples_too_small_to_square():
+    (channel,) = inspect(np.tile([1e-300, 3e-300], 50)).channels
+    assert channel.mean == pytest.approx(2e-300, rel=1e-9, abs=0)
