@@ -7,7 +7,6 @@ where its convolution gradients slow down many times over.
 from typing import Any
 
 import flax.linen as nn
-import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
@@ -15,21 +14,36 @@ from jaxtyping import Array, Float
 DEVICE_AXIS = "devices"
 
 
-def dense(
-    x: Array, width: int, name: str, *, spectral_norm: bool = False, train: bool = False, **options: Any
-) -> Array:
-    """A linear layer on the last axis. `spectral_norm` divides its kernel by its largest singular value."""
-    rows = x.reshape(-1, x.shape[-1])
-    layer = nn.Dense(width, name=name, **options)
-    rows = nn.SpectralNorm(layer, name=f"{name}_norm")(rows, update_stats=train) if spectral_norm else layer(rows)
-    return rows.reshape(*x.shape[:-1], width)
+class Weights(nn.Module):
+    """A linear layer's kernel and bias, for a caller that applies them in a way of its own."""
+
+    inputs: int
+    outputs: int
+    use_bias: bool = True
+
+    @nn.compact
+    def __call__(self) -> tuple[Array, Array]:
+        kernel = self.param("kernel", nn.initializers.lecun_normal(), (self.inputs, self.outputs))
+        return kernel, self.param("bias", nn.initializers.zeros, self.outputs) if self.use_bias else jnp.zeros(())
+
+
+def bounded_weights(inputs: int, outputs: int, name: str, spectral_norm: bool, train: bool) -> tuple[Array, Array]:
+    """A kernel and a bias. `spectral_norm` divides the kernel by its largest singular value."""
+    weights = Weights(inputs, outputs, name=name)
+    return nn.SpectralNorm(weights, name=f"{name}_norm")(update_stats=train) if spectral_norm else weights()
+
+
+def dense(x: Array, width: int, name: str, **options: Any) -> Array:
+    """A linear layer on the last axis."""
+    return nn.Dense(width, name=name, **options)(x.reshape(-1, x.shape[-1])).reshape(*x.shape[:-1], width)
 
 
 def taps(x: Float[Array, "n t c"], count: int, stride: int = 1) -> Float[Array, "n steps taps"]:
     """Each step's `count` neighbours side by side, zero beyond the ends. `dense` of this is a convolution."""
-    length = x.shape[1]
-    x = jnp.pad(x, ((0, 0), (count // 2, (count - 1) // 2), (0, 0)))
-    return jnp.concatenate([jax.lax.slice_in_dim(x, i, i + length, stride, axis=1) for i in range(count)], axis=-1)
+    steps, channels = -(-x.shape[1] // stride), x.shape[2]
+    x = fold(jnp.pad(x, ((0, 0), (count // 2, (count - 1) // 2), (0, 0))), stride)
+    shifted = [x[:, i : i + steps, : (count - i * stride) * channels] for i in range(-(-count // stride))]
+    return jnp.concatenate(shifted, axis=-1)
 
 
 def pad_to_multiple(x: Float[Array, "n t c"], size: int) -> Float[Array, "n padded c"]:

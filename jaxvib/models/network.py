@@ -9,7 +9,7 @@ from jaxtyping import Array, Float
 from jaxvib.data.labels import Classes
 from jaxvib.errors import InputError, choose
 from jaxvib.models.cnn import Cnn
-from jaxvib.models.layers import dense
+from jaxvib.models.layers import bounded_weights
 from jaxvib.models.spectral_cnn import SpectralCnn
 from jaxvib.models.spectral_transform import SpectralTransform
 from jaxvib.models.swin1d import Swin1D
@@ -40,7 +40,8 @@ class Network(nn.Module):
         features = self.backbone(windows, train)
 
         def head(width: int, name: str) -> Array:
-            return dense(features, width, name, spectral_norm=self.spectral_norm, train=train)
+            kernel, bias = bounded_weights(features.shape[1], width, name, self.spectral_norm, train)
+            return features @ kernel + bias
 
         part_logits = head(len(self.classes.parts), "part_head") if self.compounds else None
         return Outputs(windows, features, head(len(self.classes.names), "head"), part_logits)

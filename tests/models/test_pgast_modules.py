@@ -1,3 +1,4 @@
+import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -56,6 +57,28 @@ def test_taps_make_a_convolution(stride):
     x, kernel = RANDOM.normal(size=(1, 11, 2)), RANDOM.normal(size=(5, 2))
     expected = sum(np.correlate(x[0, :, channel], kernel[:, channel], "same") for channel in range(2))
     np.testing.assert_allclose((taps(x, 5, stride) @ kernel.ravel())[0], expected[::stride], atol=1e-5)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+def test_the_encoder_equals_plain_convolutions_on_any_backend(backend, monkeypatch):
+    encoder = SpectralCnn(widths=(3, 2), taps=(7, 4), pooled=8, spectral_norm=False)
+    shapes = jax.eval_shape(encoder.init, KEY, NOISE)["params"]
+    params = jax.tree.map(lambda leaf: RANDOM.normal(size=leaf.shape).astype(np.float32), shapes)
+
+    def plain(params, windows):
+        x = windows[..., None]
+        for layer, count in zip(params.values(), encoder.taps, strict=True):
+            kernel, padding = layer["kernel"].reshape(count, x.shape[-1], -1), [(count // 2, (count - 1) // 2)]
+            x = jax.lax.conv_general_dilated(x, kernel, (1,), padding, dimension_numbers=("NWC", "WIO", "NWC"))
+            x = jax.nn.relu(x + layer["bias"])
+        return x.reshape(len(x), 8, -1, x.shape[-1]).mean(axis=2).reshape(len(x), -1)
+
+    def score(f):
+        return jax.jit(jax.value_and_grad(lambda *x: jnp.sin(f(*x)).sum(), (0, 1)))(params, NOISE)
+
+    monkeypatch.setattr(jax, "default_backend", lambda: backend)
+    ours = score(lambda params, windows: encoder.apply({"params": params}, windows))
+    chex.assert_trees_all_close(ours, score(plain), rtol=1e-3, atol=1e-3)
 
 
 @pytest.mark.parametrize("worst_case", [False, True])

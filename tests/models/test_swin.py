@@ -3,6 +3,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from scipy.special import softmax
+from scipy.stats import zscore
 
 from jaxvib.data.labels import Classes
 from jaxvib.models.cost import multiply_adds, parameters
@@ -14,6 +15,7 @@ from jaxvib.presets import get_config
 def dense_attention(params, x, heads, window, shift):
     """Attention over the whole sequence, masked to windows that begin at `shift`, with no padding or rolling."""
     length, width = x.shape
+    x = zscore(x, axis=1) * params["qkv_norm"]["scale"] + params["qkv_norm"]["bias"]
     q, k, v = (x @ params["qkv"]["kernel"] + params["qkv"]["bias"]).reshape(length, 3, heads, -1).transpose(1, 2, 0, 3)
     scores = np.full((heads, length, length), -np.inf)
     for i in range(length):
@@ -54,4 +56,4 @@ def test_the_paper_preset_has_the_papers_size():
     config = get_config("uctl", "cwru,paper")
     network = build_network({**config.network.to_dict(), "band_edges": ()}, Classes(tuple("abcde")))
     assert parameters(network, config.windows.length) == pytest.approx(10.20e6, rel=0.005)
-    assert multiply_adds(network, config.windows.length) == pytest.approx(11.26e9, rel=0.005)
+    assert multiply_adds(network, config.windows.length).total() == pytest.approx(11.26e9, rel=0.005)
