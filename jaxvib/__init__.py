@@ -5,14 +5,18 @@ from typing import Any
 
 _HOMES = {
     "adapt": "workflows.adapt",
+    "benchmark": "workflows.benchmark",
     "diagnose": "workflows.diagnose",
+    "estimate": "workflows.estimate",
     "inspect": "workflows.inspect",
     "predict": "workflows.predict",
     "study": "workflows.study",
+    "sweep": "workflows.sweep",
     "train_and_evaluate": "workflows.train",
     "FaultClassifier": "workflows.estimator",
     "load": "inference.model",
     "Model": "inference.model",
+    "join_hosts": "training.hosts",
     "get_config": "presets",
     "Recording": "data.recording",
     "Signal": "data.recording",

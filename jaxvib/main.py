@@ -1,6 +1,6 @@
 """The entry point of `jaxvib` and of `python -m jaxvib.main`."""
 
-from jaxvib.cli.program import main
+from jaxvib.cli.program import launch
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(launch())

@@ -5,6 +5,8 @@ import functools
 from jaxvib.data.datasets import load_domains
 from jaxvib.data.task import make_task
 from jaxvib.presets import get_config
+from jaxvib.training.loop import Run, fit
+from jaxvib.workflows.networks import task_network, training_data
 
 TINY = {
     "data.seconds": 0.5,
@@ -22,6 +24,7 @@ TINY = {
     "train.epochs": 2,
     "train.steps_per_epoch": 2,
 }
+OVERRIDES = [f"--config.{key}={value}" for key, value in TINY.items()]
 
 
 def tiny_config(method, presets="", **changes):
@@ -38,3 +41,9 @@ def tiny_domains():
 def tiny_task(config, target=None):
     source, default = tiny_domains()
     return make_task(source, target or default, config.windows, config.split)
+
+
+def trained(config, task=None, observe=lambda _: {}, **options):
+    task, run = task or tiny_task(config), Run(config, **options)
+    fit([run], task_network(config, task), task.windowing, training_data(task), observe)
+    return run

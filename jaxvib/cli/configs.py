@@ -2,7 +2,7 @@
 
 import argparse
 import runpy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,3 +55,14 @@ def override(config: "ConfigDict", overrides: Sequence[str]) -> "ConfigDict":
     if rest:
         raise InputError(f"unrecognised arguments: {' '.join(rest)}; write overrides as --config.KEY=VALUE")
     return holder.value
+
+
+def override_each(configs: Mapping[str, "ConfigDict"], overrides: Sequence[str]) -> dict[str, "ConfigDict"]:
+    """Each config takes the overrides whose keys it has."""
+
+    def suits(config: "ConfigDict", flag: str) -> bool:
+        return "=" in flag and config.get(flag.removeprefix("--config.").partition("=")[0], ...) is not ...
+
+    if strays := [flag for flag in overrides if not any(suits(config, flag) for config in configs.values())]:
+        raise InputError(f"no method takes {' '.join(strays)}: write --config.KEY=VALUE, and name data with --root")
+    return {name: override(config, [x for x in overrides if suits(config, x)]) for name, config in configs.items()}

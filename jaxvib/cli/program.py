@@ -1,6 +1,7 @@
 """Picks the command, and turns a user's mistake into one line and exit status 2."""
 
 import argparse
+import gc
 import io
 import itertools
 import os
@@ -10,11 +11,11 @@ from typing import NoReturn
 
 import platformdirs
 
-from jaxvib.cli import adapt, diagnose, inspect, predict, study, train
+from jaxvib.cli import adapt, benchmark, diagnose, inspect, predict, study, sweep, train
 from jaxvib.cli.columns import add_column_flags
 from jaxvib.errors import InputError
 
-CONFIG_COMMANDS = {"train": train, "study": study}
+CONFIG_COMMANDS = {"train": train, "sweep": sweep, "study": study, "benchmark": benchmark}
 FILE_COMMANDS = {"inspect": inspect, "adapt": adapt, "predict": predict, "diagnose": diagnose}
 MAX_CPU_DEVICES = 8
 
@@ -47,6 +48,14 @@ def configure_jax() -> None:
         os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(cores, MAX_CPU_DEVICES)))
 
 
+def launch() -> int:
+    """`main`, in a process of its own, where few searches for garbage spare a short run a fifth of its time."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -66,6 +75,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.run(args)
     except (InputError, OSError) as error:
         print("jaxvib:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("jaxvib: out of memory; give fewer or shorter recordings, or a smaller batch", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("jaxvib: interrupted; the same command resumes a run in the same --workdir", file=sys.stderr)

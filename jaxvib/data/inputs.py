@@ -1,14 +1,14 @@
 """Whatever users pass as recordings: manifests, folders, files, arrays, and lists or dictionaries of them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Number
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from jaxvib.data.entry import Entry, load_all, stream
+from jaxvib.data.entry import Entry, load_all, raise_faults, stream
 from jaxvib.data.manifest import file_entry, read_entries, read_recordings
 from jaxvib.data.recording import Recording, Signal
 from jaxvib.data.samples import check_samples
@@ -16,6 +16,7 @@ from jaxvib.errors import InputError
 
 # A file is read only when its turn comes. An array is a recording already.
 Input = Entry | Recording
+Answer = TypeVar("Answer")
 
 
 def gather_inputs(things: Any, *, manifest: str | os.PathLike | None = None, **columns: Any) -> list[Input]:
@@ -35,9 +36,30 @@ def load_inputs(things: Any, **columns: Any) -> list[Recording]:
     return [next(loaded) if isinstance(item, Entry) else _checked(item) for item in inputs]
 
 
-def open_input(item: Input) -> tuple[Recording, Iterator[np.ndarray]]:
-    """A recording, and its samples in blocks."""
-    return stream(item) if isinstance(item, Entry) else (item, iter([_checked(item).signal.samples]))
+def answer_each(
+    inputs: Sequence[Input],
+    answer: Callable[[int, Recording, Iterator[np.ndarray]], Answer],
+    excuse: Callable[[int, Recording, str], Answer],
+    keep_going: bool,
+) -> list[Answer]:
+    """For each input, the `answer` to its number, its recording and its samples in blocks.
+
+    A bad one gets an `excuse` if `keep_going`. Otherwise one error lists the faults of all.
+    """
+    answers, faults = [], []
+    for number, item in enumerate(inputs):
+        try:
+            opened = stream(item) if isinstance(item, Entry) else (item, iter([_checked(item).signal.samples]))
+            answers.append(answer(number, *opened))
+        except InputError as error:
+            faults.append(str(error))
+            channel = "" if item.channel is None else str(item.channel)
+            unread = Recording(
+                Signal(np.empty(0), 0), path=item.name, channel=channel, asset=item.asset, time=item.time
+            )
+            answers.append(excuse(number, unread, str(error)))
+    raise_faults([] if keep_going else faults)
+    return answers
 
 
 def array_recording(samples: Any, name: str, columns: Mapping[str, Any]) -> Recording:

@@ -35,8 +35,18 @@ def with_noise(recordings: Sequence[Recording], snr_db: float, random: np.random
     return [r.with_samples(r.signal.samples + noise) for r, noise in zip(recordings, noises, strict=True)]
 
 
+def only(recordings: Sequence[Recording], labels: Sequence[str]) -> list[Recording]:
+    wanted = {_present("data.only", label, recordings) for label in labels}
+    return [r for r in recordings if faults(r.label or "") in wanted]
+
+
 def without(recordings: Sequence[Recording], label: str) -> list[Recording]:
-    kept = [r for r in recordings if faults(r.label or "") != faults(label)]
-    if len(kept) == len(recordings):
-        raise InputError(f"data.withhold cannot be {label!r}: choose from {sorted({r.label or '' for r in kept})}")
-    return kept
+    unwanted = _present("data.withhold", label, recordings)
+    return [r for r in recordings if faults(r.label or "") != unwanted]
+
+
+def _present(setting: str, label: str, recordings: Sequence[Recording]) -> frozenset[str]:
+    labels = sorted({r.label or "" for r in recordings})
+    if faults(label) not in map(faults, labels):
+        raise InputError(f"{setting} cannot be {label!r}: choose from {labels}")
+    return faults(label)

@@ -19,7 +19,17 @@ class Task:
     source: Split
     target: Split
     simulated: bool
-    fingerprint: str
+
+    @property
+    def same_specimens(self) -> str:
+        """Whether the source's training part and the target's held-out part share a physical specimen."""
+        trained, tested = ({r.asset for r in side} for side in (self.source.train, self.target.shown))
+        if None in trained | tested:
+            return "not known"
+        shared = [r for r in self.source.train if r.asset in tested]
+        if not shared or tested <= trained:
+            return "yes" if shared else "no"
+        return "only " + ", ".join(sorted({r.label or "" for r in shared}))
 
 
 def make_task(
@@ -48,15 +58,19 @@ def make_task(
         raise InputError("; ".join(problems))
 
     options = {**splitting, "windowing": windowing, "classes": len(classes.names)}
-    described = (
-        sorted(str((digest(r), r.label, r.asset, r.signal.sample_rate, r.signal.rpm, r.signal.bearing)) for r in side)
-        for side in (source, target)
-    )
     return Task(
         classes=classes,
         windowing=windowing,
         source=split(source, labelled=True, **options),
         target=split(target, labelled=False, **options),
         simulated=any(r.simulated for r in everything),
-        fingerprint=hashlib.sha256(str(list(described)).encode()).hexdigest(),
     )
+
+
+def fingerprint(*domains: Sequence[Recording]) -> str:
+    """A hash of all that can change a result. Names and order are no part of it."""
+
+    def describe(r: Recording) -> str:
+        return str((digest(r), r.label, r.asset, r.signal.sample_rate, r.signal.rpm, r.signal.bearing, r.signal.teeth))
+
+    return hashlib.sha256(str([sorted(map(describe, domain)) for domain in domains]).encode()).hexdigest()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Float, Int, UInt32
 
 from jaxvib.data.recording import Signal
 from jaxvib.dsp.resampling import resample
@@ -111,11 +111,10 @@ class Pool(NamedTuple):
         arrays = np.concatenate(pieces), np.cumsum(lengths) - lengths, lengths - windowing.length + 1
         return cls(*map(jnp.asarray, arrays))
 
-    def draw(self, key: Array, count: int) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
-        """For `count` random windows, the signal and the start. A long signal is no likelier than a short one."""
-        signal_key, position_key = jax.random.split(key)
-        signal = jax.random.randint(signal_key, (count,), 0, len(self.starts))
-        return signal, self.starts[signal] + jax.random.randint(position_key, (count,), 0, self.positions[signal])
+    def draw(self, dice: UInt32[Array, "2 n"]) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
+        """From random bits, each window's signal and start. A long signal is no likelier than a short one."""
+        signal = (dice[0] % len(self.starts)).astype(int)
+        return signal, self.starts[signal] + (dice[1] % self.positions[signal].astype(dice.dtype)).astype(int)
 
     def windows(self, starts: Int[Array, " n"], length: int) -> Float[Array, "n t"]:
         return jax.vmap(lambda start: jax.lax.dynamic_slice_in_dim(self.samples, start, length))(starts)

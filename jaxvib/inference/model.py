@@ -1,16 +1,16 @@
 """A trained model, as users hold it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from jaxvib.data.inputs import Input, array_recording, gather_inputs, open_input
+from jaxvib.data.inputs import Input, answer_each, array_recording, gather_inputs
 from jaxvib.data.labels import UNKNOWN
-from jaxvib.errors import InputError
+from jaxvib.data.recording import Recording
 from jaxvib.inference import storage
 from jaxvib.inference.scorer import Scorer
 from jaxvib.inference.stream import Prediction, Stream
@@ -40,7 +40,9 @@ class Model:
         """
         windows: list[Prediction] = []
         inputs = gather_inputs(recordings, manifest=manifest, **columns)
-        verdicts = self.judge(inputs, lambda _, rows: windows.extend(rows * per_window), keep_going=keep_going)
+        verdicts = self.judge(
+            inputs, (lambda _, rows: windows.extend(rows)) if per_window else None, keep_going=keep_going
+        )
         return windows if per_window else verdicts
 
     def judge(
@@ -51,23 +53,20 @@ class Model:
         keep_going: bool = False,
     ) -> list[Prediction]:
         """Each input's verdict. Its number and its windows go to `on_windows` as they come, and are not kept."""
-        verdicts, faults, emit = [], [], on_windows or (lambda *_: None)
-        for number, item in enumerate(inputs):
-            try:
-                recording, blocks = open_input(item)
-                stream = Stream(self.scorer, recording, per_window=on_windows is not None)
-                for block in blocks:
-                    emit(number, stream.push(block))
-                emit(number, stream.close())
-                verdicts.append(stream.verdict())
-            except InputError as error:
-                faults.append(str(error))
-                channel = "" if item.channel is None else str(item.channel)
-                verdicts.append(Prediction(item.name, channel, UNKNOWN, 0.0, str(error)))
-                emit(number, verdicts[-1:])
-        if faults and not keep_going:
-            raise InputError("; ".join(faults))
-        return verdicts
+        emit = on_windows or (lambda *_: None)
+
+        def verdict(number: int, recording: Recording, blocks: Iterator[np.ndarray]) -> Prediction:
+            stream = Stream(self.scorer, recording, per_window=on_windows is not None)
+            for block in blocks:
+                emit(number, stream.push(block))
+            emit(number, stream.close())
+            return stream.verdict()
+
+        def excuse(number: int, recording: Recording, reason: str) -> Prediction:
+            emit(number, [unknown := Prediction(recording.path, recording.channel, UNKNOWN, 0.0, reason)])
+            return unknown
+
+        return answer_each(inputs, verdict, excuse, keep_going)
 
     def stream(self, **columns: Any) -> Stream:
         """A live stream of one channel. `columns` give its `sample_rate`, and its `rpm` and `bearing` if known."""

@@ -18,8 +18,9 @@ from jaxvib.diagnosis.finding import Examiner
 from jaxvib.inference.scorer import Verdict
 from jaxvib.models.network import Network, build_network
 
-# Windows go through in batches of this one size: one compile, and the same bits however a signal is cut.
-BATCH = 16
+# Windows go through in batches of one size: one compile, and the same bits however a signal is cut.
+# A network with more than this many weights takes them singly, so that a live stream waits for no padding.
+BATCH, MANY_WEIGHTS = 16, 10**6
 
 
 @partial(jax.jit, static_argnums=(0, 1))
@@ -60,14 +61,25 @@ class NetworkScorer:
     def _on_device(self) -> Any:
         return jax.device_put(self.variables)
 
+    @cached_property
+    def _batch(self) -> int:
+        return 1 if sum(leaf.size for leaf in jax.tree.leaves(self.variables)) > MANY_WEIGHTS else BATCH
+
     def judge(self, signal: Signal) -> "NetworkJudge":
         return NetworkJudge(self, signal)
 
     def probabilities(self, windows: np.ndarray) -> np.ndarray:
-        return self._run(windows, output=0)
+        return self.outputs(windows)[0]
 
     def features(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
-        return self._run(windows, output=1)
+        return self.outputs(windows)[1]
+
+    def outputs(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities and features."""
+        batches = np.pad(windows, ((0, -len(windows) % self._batch), (0, 0))).reshape(-1, self._batch, windows.shape[1])
+        results = [_forward(self.network, self.windowing, self._on_device, batch) for batch in batches]
+        probabilities, features = (np.concatenate(parts)[: len(windows)] for parts in zip(*results, strict=True))
+        return probabilities, features
 
     def export(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         settings = {
@@ -81,16 +93,8 @@ class NetworkScorer:
     def restore(cls, settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
         variables = traverse_util.unflatten_dict(arrays, sep=".")
         return cls(
-            Classes(tuple(settings["classes"])),
-            Windowing(**settings["windows"]),
-            settings["network"],
-            variables,
+            Classes(tuple(settings["classes"])), Windowing(**settings["windows"]), settings["network"], variables
         )
-
-    def _run(self, windows: np.ndarray, output: int) -> np.ndarray:
-        batches = np.pad(windows, ((0, -len(windows) % BATCH), (0, 0))).reshape(-1, BATCH, windows.shape[1])
-        results = [_forward(self.network, self.windowing, self._on_device, batch)[output] for batch in batches]
-        return np.concatenate(results)[: len(windows)]
 
 
 class NetworkJudge:

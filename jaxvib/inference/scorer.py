@@ -23,7 +23,7 @@ class Judge(Protocol):
     """Follows one recording. Each window is scored alone, and the recording on all of them together."""
 
     def hear(self, samples: np.ndarray) -> None:
-        """Take the next samples as they were recorded."""
+        """Take the next samples as they were recorded. Another thread may be in `score` meanwhile."""
 
     def score(self, windows: np.ndarray, *, each: bool) -> list[Verdict]:
         """Take the next windows. Their own verdicts are needed only if `each`."""

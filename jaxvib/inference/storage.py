@@ -1,47 +1,56 @@
 """The model folder: `model.json` and `arrays.npz`. Neither can hold code."""
 
 import hashlib
+import importlib
 import io
 import json
-import tempfile
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from jaxvib.errors import InputError
-from jaxvib.inference.anchored_scorer import AnchoredScorer
-from jaxvib.inference.network_scorer import NetworkScorer
+from jaxvib.files import drafting
 from jaxvib.inference.scorer import Scorer
 
 FORMAT_VERSION = 1
-SCORERS: dict[str, type[Scorer]] = {scorer.kind: scorer for scorer in (NetworkScorer, AnchoredScorer)}
+# By kind, as module and class: to open one kind need not import the other's libraries.
+SCORERS = {"network": ("network_scorer", "NetworkScorer"), "anchored": ("anchored_scorer", "AnchoredScorer")}
+MAX_BYTES = {"model.json": 2**26, "arrays.npz": 2**32}
 
 
-def _checksum(description: dict[str, Any], arrays: bytes) -> str:
+def _checksum(settings: dict[str, Any], packed: bytes) -> str:
     """Covers all that decides a prediction."""
-    return hashlib.sha256(json.dumps(description["scorer"], sort_keys=True).encode() + arrays).hexdigest()
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode() + packed).hexdigest()
+
+
+def _pack(scorer: Scorer) -> tuple[dict[str, Any], bytes]:
+    settings, arrays = scorer.export()
+    np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
+    return settings, packed.getvalue()
+
+
+def checksum(scorer: Scorer) -> str:
+    return _checksum(*_pack(scorer))
 
 
 def write(folder: Path, scorer: Scorer, results: dict[str, Any]) -> None:
     """The folder appears whole or not at all, and never in place of one that holds something."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists: save the model to a new folder")
-    settings, arrays = scorer.export()
-    np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
+    settings, packed = _pack(scorer)
     description = {
         "format_version": FORMAT_VERSION,
         "kind": scorer.kind,
         "scorer": settings,
         "results": results,
+        "sha256": _checksum(settings, packed),
     }
-    description["sha256"] = _checksum(description, packed.getvalue())
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        (draft := Path(scratch, "model")).mkdir()
+    with drafting(folder.resolve()) as draft:
+        draft.mkdir()
         (draft / "model.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
-        (draft / "arrays.npz").write_bytes(packed.getvalue())
-        draft.replace(folder)
+        (draft / "arrays.npz").write_bytes(packed)
 
 
 def read(folder: Path) -> tuple[Scorer, dict[str, Any]]:
@@ -51,17 +60,31 @@ def read(folder: Path) -> tuple[Scorer, dict[str, Any]]:
     if not (folder / "model.json").is_file():
         raise InputError(f"{folder}: no model.json here; name the model folder of a finished run")
     try:
-        description = json.loads((folder / "model.json").read_bytes())
+        description = json.loads(_contents(folder / "model.json"))
         if description["format_version"] > FORMAT_VERSION:
             raise InputError(
                 f"{folder}: the model has format {description['format_version']}; upgrade jaxvib to open it"
             )
-        packed = (folder / "arrays.npz").read_bytes()
-        if _checksum(description, packed) != description["sha256"]:
+        packed = _contents(folder / "arrays.npz")
+        if _checksum(description["scorer"], packed) != description["sha256"]:
             raise ValueError("its checksum is wrong")
-        arrays = dict(np.load(io.BytesIO(packed), allow_pickle=False))
-        return SCORERS[description["kind"]].restore(description["scorer"], arrays), description["results"]
+        module, name = SCORERS[description["kind"]]
+        scorer = getattr(importlib.import_module(f"jaxvib.inference.{module}"), name)
+        return scorer.restore(description["scorer"], _unpack(packed)), dict(description["results"])
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, MemoryError, RecursionError, zipfile.BadZipFile) as error:
         raise InputError(f"{folder}: the model is damaged ({error}); copy it again, or train it again") from error
+
+
+def _contents(path: Path) -> bytes:
+    if not path.is_file() or path.stat().st_size > MAX_BYTES[path.name]:
+        raise ValueError(f"{path.name} is missing, or over {MAX_BYTES[path.name]:,} bytes")
+    return path.read_bytes()
+
+
+def _unpack(packed: bytes) -> dict[str, np.ndarray]:
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > len(packed):
+            raise ValueError("its arrays are compressed")
+    return dict(np.load(io.BytesIO(packed), allow_pickle=False))

@@ -1,5 +1,6 @@
 """Judging a signal as it arrives. Files and arrays take this same path."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +15,8 @@ from jaxvib.inference.scorer import Scorer, Verdict
 
 # A long push is taken in pieces of this many samples, to bound the memory in use.
 PIECE = 2**19
+# From this many samples on, a second thread pays.
+LONG_BLOCK = 2**16
 FLAT = Verdict(UNKNOWN, 0.0, "the signal is flat")
 
 
@@ -39,10 +42,9 @@ class Stream:
         self._judge, self._windowing = scorer.judge(self._signal), scorer.windowing.at(self._signal)
         self._refuse(self._windowing.problem(self._signal.sample_rate))
         self._resampler = Resampler(self._signal.sample_rate, self._windowing.sample_rate)
-        self._raw, self._pending = (
-            np.empty(0),
-            np.empty(0),
-        )  # Samples not yet judged, before and after resampling.
+        self._raw = self._pending = np.empty(0)  # Samples not yet judged, before and after resampling.
+        self._listener = ThreadPoolExecutor(1)
+        self._hearing: Future[None] | None = None
         self._received = self._windows = 0
         self._closed = self._scored = False
 
@@ -64,12 +66,13 @@ class Stream:
         seconds = self._received / self._signal.sample_rate
         if not self._windows:
             self._refuse(self._windowing.problem(self._signal.sample_rate, seconds) or "no window is complete yet")
+        self._catch_up()
         verdict = self._judge.verdict() if self._scored else FLAT
         return self._prediction(verdict, 0.0, seconds)
 
     def _take(self, block: np.ndarray) -> list[Prediction]:
         self._received += len(block)
-        self._judge.hear(block)
+        self._hear(block)
         self._raw = np.concatenate([self._raw, block])
         self._pending = np.concatenate([self._pending, self._resampler.push(block, last=self._closed)])
         windows = self._windowing.cut(self._pending)
@@ -86,6 +89,18 @@ class Stream:
         if not self._per_window:
             return []
         return [self._prediction(next(verdicts) if on else FLAT, *times[i : i + 2]) for i, on in enumerate(live)]
+
+    def _hear(self, block: np.ndarray) -> None:
+        """A long block is heard in a second thread, until the next one or the verdict."""
+        self._catch_up()
+        if len(block) < LONG_BLOCK:
+            self._judge.hear(block)
+        else:
+            self._hearing = self._listener.submit(self._judge.hear, block.copy())
+
+    def _catch_up(self) -> None:
+        if self._hearing:
+            self._hearing.result()
 
     def _prediction(self, verdict: Verdict, start: float, stop: float) -> Prediction:
         origin = self._recording

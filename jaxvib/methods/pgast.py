@@ -1,12 +1,14 @@
 """PGAST (Mushtaq et al.): a regularised spectral transform, and class means aligned per frequency regime."""
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
 from jaxvib.losses.discrepancies import class_mean_distance
 from jaxvib.losses.regularisers import complex_spectrum_penalty, log_spectrum_penalty, time_penalty
 from jaxvib.methods.base import Batch, Method, Terms, paired, stack_domains
+from jaxvib.models.layers import DEVICE_AXIS
 from jaxvib.models.network import Outputs
 from jaxvib.models.spectral_cnn import SpectralCnn
 from jaxvib.models.spectral_transform import QUARTERS, regimes
@@ -32,11 +34,12 @@ class Pgast(Method):
     def __call__(self, batch: Batch) -> Terms:
         windows = jnp.concatenate([batch.source, batch.target])
         local = self.network(windows, train=True)
-        windows, outputs = stack_domains((windows, local))
+        outputs = stack_domains(local)
         classification = self.classification(outputs, batch.labels, batch.anchors)
         spectrum_penalty = SPECTRUM_PENALTIES[self.spectrum_penalty]
-        regulariser = self.time_weight * time_penalty(windows, outputs.transformed)
-        regulariser += self.spectrum_weight * spectrum_penalty(windows, outputs.transformed)
+        own = self.time_weight * time_penalty(windows, local.transformed)
+        own += self.spectrum_weight * spectrum_penalty(windows, local.transformed)
+        regulariser = jax.lax.pmean(own, DEVICE_AXIS)
         alignment = self._discrepancy(local.transformed, outputs, batch)
         rise = jnp.clip((batch.progress - self.warmup) / jnp.maximum(self.anneal, 1e-6), 0, 1)
         loss = classification + self.weight * rise * alignment + regulariser
@@ -70,9 +73,7 @@ class Pgast(Method):
         return discrepancies[self.alignment]()
 
     def _embed(self, windows: Array) -> Array:
+        """Not in training mode: band-limited signals must not reach the backbone's statistics."""
         backbone = self.network.backbone
-        features = backbone(windows)  # Not in training mode: band-limited signals must not reach its statistics.
-        if not isinstance(backbone, SpectralCnn):
-            return features
         # A window starts anywhere, so class means that kept its time axis would differ by noise alone.
-        return features.reshape(len(windows), backbone.pooled, -1).mean(axis=1)
+        return backbone(windows, whole=True) if isinstance(backbone, SpectralCnn) else backbone(windows)

@@ -29,7 +29,15 @@ def base_config(method: str, loss: Mapping[str, Any] | None) -> ConfigDict:
             "windows": {"length": 1024, "standardize": True, **rate},
             "network": {
                 "backbone": "cnn",
-                "swin": {"patch": 8, "width": 16, "depths": (2, 2), "heads": 1, "window": 8, "mlp_ratio": 2},
+                "swin": {
+                    "patch": 8,
+                    "width": 16,
+                    "depths": (2, 2),
+                    "heads": 1,
+                    "window": 8,
+                    "mlp_ratio": 2,
+                    "precision": "float32",
+                },
                 "cnn": {"input": "time", "widths": (16, 32, 32, 64), "pooled": 1, "features": 128},
                 "spectral_cnn": {"widths": (16, 32), "taps": (7, 5), "pooled": 128, "spectral_norm": True},
                 "transform": "none",

@@ -25,6 +25,7 @@ _CHOICES = {
     "target_mix": ("unknown", "source"),
     "network.transform": ("none", "bands", "literal"),
     "network.band_edges": ("quarters", "faults"),
+    "network.swin.precision": ("float32", "bfloat16"),
     "network.cnn.input": ("time", "fft"),
     "loss.kernel_on": ("features", "logits"),
     "loss.alignment": ("regimes", "slices", "marginal", "none"),

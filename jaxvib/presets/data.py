@@ -32,7 +32,7 @@ DATA: dict[str, Changes] = {
     "adi": {"source": "X", "target": "Y", "speeds": (1800,), "labels": BEARING_CLASSES},
 }
 
-_OPTIONAL: dict[str, type] = {"root": str, "withhold": str, "snr_db": float}
+_OPTIONAL: dict[str, type] = {"root": str, "only": tuple, "withhold": str, "snr_db": float}
 
 
 def data_section(name: str, target_name: str | None = None) -> ConfigDict:

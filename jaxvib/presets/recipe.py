@@ -19,11 +19,18 @@ class Recipe:
     changes: Changes = field(default_factory=dict)
     presets: Mapping[str, Changes] = field(default_factory=dict)
 
-    def defaults(self) -> ConfigDict:
-        """A locked config for users' own recordings: it has no `data` section."""
+    def defaults(self, *presets: str) -> ConfigDict:
+        """A locked config with no `data` section: for users' own recordings, and for benchmarks."""
         config = base_config(self.method, self.loss).lock()
         config.update_from_flattened_dict(self.changes)
+        own = {name: changes for name, changes in self._presets.items() if not _is_for_data(name, changes)}
+        for name in presets:
+            config.update_from_flattened_dict(choose(f"a preset of {self.method}", name, own))
         return config
+
+    @property
+    def _presets(self) -> Mapping[str, Changes]:
+        return self.presets if self.loss is None else {**self.presets, "anchor": {"anchor": True}}
 
     def config(self, presets: str = "") -> ConfigDict:
         """A locked config. `presets` lists at most one data set, `to_<data set>` for a target from another,
@@ -35,7 +42,7 @@ class Recipe:
         names = [name.strip().lower() for name in presets.split(",") if name.strip()]
         targets = {f"to_{name}": name for name in DATA}
         for name in names:
-            choose(f"a preset of {self.method}", name, dict.fromkeys([*DATA, *self.presets, *targets]))
+            choose(f"a preset of {self.method}", name, dict.fromkeys([*DATA, *self._presets, *targets]))
         data, *surplus = [name for name in names if name in DATA] or ["simulated"]
         if surplus:
             raise InputError(
@@ -46,7 +53,11 @@ class Recipe:
             config.data = data_section(data, next((targets[name] for name in names if name in targets), None))
         config.data.lock()
         for name in [data, *(name for name in names if name != data)]:
-            config.update_from_flattened_dict(self.presets.get(name, {}))
+            config.update_from_flattened_dict(self._presets.get(name, {}))
         if "target_name" in config.data and "labels" in config.data:
             config.data.labels = BEARING_CLASSES  # Data sets have no others in common.
         return config
+
+
+def _is_for_data(name: str, changes: Changes) -> bool:
+    return name in DATA or any(key.startswith("data.") for key in changes)

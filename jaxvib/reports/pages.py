@@ -1,6 +1,6 @@
 """What all pages share. Users' text is escaped wherever it lands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import cycle
 from typing import Any
 
@@ -34,9 +34,13 @@ def percent(share: float | None) -> str:
     return "not measured" if share is None else f"{share:.1%}"
 
 
+def settings(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in values.items())
+
+
 def render(template: str, **values: Any) -> str:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("jaxvib.reports"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    pages.filters["percent"] = percent
+    pages.filters |= {"percent": percent, "settings": settings}
     return pages.get_template(template).render(**values)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from jaxvib.files import replacing
 from jaxvib.inference.stream import Prediction
 from jaxvib.reports.diagnosis_plots import evidence_svg
-from jaxvib.reports.files import replacing
 from jaxvib.reports.pages import colours, render
 from jaxvib.reports.tables import as_cell
 

@@ -12,6 +12,7 @@ from jaxvib.reports import figures
 from jaxvib.reports.diagnosis_plots import evidence_svg
 from jaxvib.reports.figures import Views, as_uri
 from jaxvib.reports.pages import render
+from jaxvib.reports.sweep import heat_maps
 
 TITLES = {
     "source_only_target": "target, source-only",
@@ -38,11 +39,13 @@ def run_report(
             if views.bands
             else [],
         }
+        grid = as_uri(heat_maps(results)) if "members" in results else None
     return render(
         "run.html",
         results=results,
         tables=tables,
         images=images,
+        heat_maps=grid,
         verdicts=verdicts,
         evidence=evidence_svg,
         config=json.dumps(config, indent=2),

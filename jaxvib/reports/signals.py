@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from jaxvib.data.recording import Recording, Signal
-from jaxvib.data.samples import OVERLOAD
 from jaxvib.dsp.spectra import amplitude_spectrum, envelope_spectrum, most_impulsive_band
 from jaxvib.errors import InputError
+from jaxvib.readers.limits import OVERLOAD
 
 _INK = "#333333"
 _HARMONICS = 3

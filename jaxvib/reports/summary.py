@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from jaxvib.reports.pages import percent
+from jaxvib.reports.pages import percent, settings
 
 
 def summary(results: dict[str, Any]) -> str:
@@ -16,6 +16,8 @@ def summary(results: dict[str, Any]) -> str:
         f"target accuracy, source-only  {percent(results['source_only_target_accuracy'])}",
         f"verdict, without labels       {results['trust']['verdict']}: {'; '.join(results['trust']['reasons'])}",
     ]
+    if "selected" in results:
+        lines.insert(1, f"chosen by {results['selected_by']:<20}{settings(results['selected'])}")
     return "\n".join(lines)
 
 

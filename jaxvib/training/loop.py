@@ -1,9 +1,8 @@
-"""From a config to trained weights: epochs of the parallel step, with progress, checkpoints and resume."""
+"""From configs to trained weights: epochs with progress, checkpoints and resume."""
 
-import functools
-import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,88 +13,96 @@ from rich.console import Console
 from rich.progress import Progress
 
 from jaxvib.data.windows import Windowing
-from jaxvib.errors import InputError
-from jaxvib.methods import METHODS
 from jaxvib.models.network import Network
-from jaxvib.training import checkpoints
-from jaxvib.training.checkpoints import History
-from jaxvib.training.devices import device_count, parallel, replicate, unreplicate
-from jaxvib.training.step import Data, Numbers, Trainer
+from jaxvib.training import checkpoints, hosts
+from jaxvib.training.group import Group, choose_layout
+from jaxvib.training.step import Data, State, Trainer, split_config
 
 CHECKPOINT_SECONDS = 30.0
 
 Variables = Mapping[str, Any]
+Observer = Callable[[Variables], dict[str, Any]]
 
 
-def split_config(config: ConfigDict, network: Network, windowing: Windowing) -> tuple[Trainer, Numbers]:
-    """A config's static structure, and its numbers."""
-    loss = {key: value for key, value in config.loss.items() if isinstance(value, float)}
-    trainer = Trainer(
-        method=METHODS[config.method],
-        options=tuple((key, value) for key, value in config.loss.items() if key not in loss),
-        network=network,
-        windowing=windowing,
-        batch_size=config.train.batch_size,
-        steps=config.train.epochs * config.train.steps_per_epoch,
-    )
-    floats = jax.tree.map(np.float32, {"loss": loss, "optimizer": config.optimizer.to_dict()})
-    return trainer, {"seed": np.uint32(config.seed), **floats}
+@dataclass(eq=False)
+class Run:
+    """Training resumes from the checkpoints in `folder`, or else begins from `variables`, or else from random ones.
 
-
-@functools.lru_cache(maxsize=16)
-def compiled(trainer: Trainer) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    """The trainer's `init` and `step` on all devices."""
-    return parallel(trainer.init), parallel(trainer.step, donate_first=True)
-
-
-def fit(
-    config: ConfigDict,
-    network: Network,
-    windowing: Windowing,
-    data: Data,
-    *,
-    folder: Path | None = None,
-    start: Variables | None = None,
-    observe: Callable[[Variables], dict[str, Any]] = lambda _: {},
-) -> tuple[Variables, History]:
-    """The network's variables at the last step, and a row of metrics for each epoch.
-
-    Training resumes from the checkpoints in `folder`, or else begins from the variables `start`, or else
-    from random ones. What `observe` returns joins each epoch's row, and has no effect on training.
+    It leaves the last step's `variables` and a row of `history` for each epoch, or else a `failure`.
     """
-    trainer, numbers = split_config(config, network, windowing)
-    init, step = compiled(trainer)
-    devices = device_count(trainer.batch_size)
-    numbers, data = replicate((numbers, data), devices)
-    state = unreplicate(init(numbers))
-    history: History = []
-    if start is not None:
-        state = state.with_network(start)
-    if folder is not None:
-        state, history = checkpoints.restore(folder, state) or (state, history)
-    replicas, saved_at = replicate(state, devices), time.monotonic()
 
-    with Progress(console=Console(stderr=True)) as bar:
-        task = bar.add_task(config.method, total=trainer.steps, completed=int(state.step))
-        for epoch in range(len(history) + 1, config.train.epochs + 1):
-            rows = []
-            for _ in range(config.train.steps_per_epoch):
-                replicas, terms = step(replicas, numbers, data)
-                rows.append(_finite(unreplicate(terms), epoch))
-                bar.advance(task)
-            state = unreplicate(replicas)
-            means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
-            history.append({"method": config.method, "epoch": epoch, **means, **observe(state.network_variables())})
-            if folder and (epoch == config.train.epochs or time.monotonic() - saved_at >= CHECKPOINT_SECONDS):
-                checkpoints.save(folder, state, history)
+    config: ConfigDict
+    folder: Path | None = None
+    variables: Variables | None = None
+    history: list[dict[str, Any]] = field(default_factory=list)
+    failure: str | None = None
+
+
+def fit(runs: Sequence[Run], network: Network, windowing: Windowing, data: Data, observe: Observer) -> None:
+    """Trains runs whose configs differ in their numbers alone. What `observe` returns joins each epoch's row."""
+    trainers, numbers = zip(*(split_config(run.config, network, windowing) for run in runs), strict=True)
+    (trainer,) = set(trainers)
+    layout = choose_layout(trainer, numbers, data)
+    with Progress(console=Console(stderr=True), disable=not hosts.is_writer()) as bar:
+        task = bar.add_task(runs[0].config.method, total=len(runs))
+        for first in range(0, len(runs), layout.runs):
+            members = runs[first : first + layout.runs]
+            group = Group(trainer, layout, numbers[first : first + layout.runs], data)
+            group.start(list(map(_starting_state, members, group.initial_states())))
+            _train(trainer, group, members, observe, lambda share: bar.advance(task, share))
+
+
+def _starting_state(run: Run, state: State) -> State:
+    if run.variables is not None:
+        state = state.with_network(run.variables)
+    if run.folder and (restored := checkpoints.restore(run.folder, state)):
+        state, run.history = restored
+    leaves, run.history = hosts.from_writer([jax.tree.leaves(state), run.history])
+    return jax.tree.unflatten(jax.tree.structure(state), leaves)
+
+
+def _train(
+    trainer: Trainer, group: Group, runs: Sequence[Run], observe: Observer, progress: Callable[[float], None]
+) -> None:
+    saved_at, step = time.monotonic(), 0
+    try:
+        while True:
+            for run, state in zip(runs, group.states, strict=True):
+                _take_stock(trainer, run, state, observe)
+            steps = [int(state.step) for run, state in zip(runs, group.states, strict=True) if not run.failure]
+            before, step = step, min(steps, default=trainer.steps)
+            progress(len(runs) * (step - before) / trainer.steps)
+            if step == trainer.steps:
+                break
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                _save(runs, group.states)
                 saved_at = time.monotonic()
-    return state.network_variables(), history
+            group.advance(step, at_most=(step // trainer.steps_per_epoch + 1) * trainer.steps_per_epoch)
+    except KeyboardInterrupt:
+        _save(runs, group.states)
+        raise
+    _save(runs, group.states)
 
 
-def _finite(terms: dict[str, Any], epoch: int) -> dict[str, Any]:
-    if broken := [name for name, value in terms.items() if not math.isfinite(value)]:
-        raise InputError(
+def _take_stock(trainer: Trainer, run: Run, state: State, observe: Observer) -> None:
+    """Brings a run up to date with its state. To do so twice changes nothing."""
+    run.variables, epoch = state.network_variables(), len(run.history) + 1
+    if broken := _not_finite(state):
+        run.failure = run.failure or (
             f"training diverged in epoch {epoch}: {', '.join(broken)} not finite; "
             "lower optimizer.learning_rate or the weights under loss"
         )
-    return terms
+    elif state.step == epoch * trainer.steps_per_epoch:
+        means = {name: float(total) / trainer.steps_per_epoch for name, total in state.sums.items()}
+        run.history.append({"method": run.config.method, "epoch": epoch, **means, **observe(run.variables)})
+
+
+def _not_finite(state: State) -> list[str]:
+    parts = {**state.sums, "weights": state.network_variables()}
+    return [name for name, tree in parts.items() if not all(np.isfinite(x).all() for x in jax.tree.leaves(tree))]
+
+
+def _save(runs: Sequence[Run], states: Sequence[State]) -> None:
+    for run, state in zip(runs, states, strict=True):
+        if run.folder and not _not_finite(state):
+            checkpoints.save(run.folder, state, run.history)

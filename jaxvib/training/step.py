@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
+from jax.flatten_util import ravel_pytree
 from jaxtyping import Array
+from ml_collections import ConfigDict
 
 from jaxvib.data.windows import Pool, Windowing
 from jaxvib.methods.base import Batch, Method, Terms
+from jaxvib.methods.registry import METHODS
 from jaxvib.models.layers import DEVICE_AXIS
 from jaxvib.models.network import Network
 from jaxvib.training.devices import own_share
@@ -26,18 +30,22 @@ class Data(NamedTuple):
     """
 
     source: Pool
-    labels: Array
+    labels: Any
     target: Pool
-    anchors: Array | None = None
+    anchors: Any = None
 
 
 class State(NamedTuple):
-    """`params` holds the network's and the method's own; `collections` the mutable ones, such as statistics."""
+    """`params` holds the network's and the method's own; `collections` the mutable ones, such as statistics.
+
+    `sums` adds up the terms of the loss since the epoch began.
+    """
 
     step: Array
     params: Any
     collections: Any
     optimizer: Any
+    sums: Terms
 
     def network_variables(self) -> dict[str, Any]:
         return {name: tree["network"] for name, tree in {"params": self.params, **self.collections}.items()}
@@ -52,7 +60,7 @@ class State(NamedTuple):
 class Trainer:
     """The static part of a config. Equal trainers share one compiled step.
 
-    `init` and `step` run under a mapped axis named `DEVICE_AXIS`. `options` are the method's fields
+    Its methods run under a mapped axis named `DEVICE_AXIS`. `options` are the method's fields
     that are not numbers, and `batch_size` counts one domain's windows over all devices.
     """
 
@@ -61,35 +69,47 @@ class Trainer:
     network: Network
     windowing: Windowing
     batch_size: int
-    steps: int
+    epochs: int
+    steps_per_epoch: int
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * self.steps_per_epoch
 
     def init(self, numbers: Numbers) -> State:
         windows = own_share(jnp.zeros((self.batch_size, self.windowing.length)))
         batch = Batch(windows, windows, jnp.zeros(self.batch_size, int), jnp.zeros(()))
-        collections = dict(self._method(numbers).init(jax.random.key(numbers["seed"]), batch))
+        terms, variables = self._method(numbers).init_with_output(jax.random.key(numbers["seed"]), batch)
+        collections = dict(variables)
         params = collections.pop("params")
-        return State(jnp.zeros((), int), params, collections, self._optimizer(numbers, batch.progress).init(params))
+        optimizer = self._optimizer(numbers, batch.progress).init(params)
+        return State(jnp.zeros((), int), params, collections, optimizer, jax.tree.map(jnp.zeros_like, terms))
 
-    def step(self, state: State, numbers: Numbers, data: Data) -> tuple[State, Terms]:
+    def advance(self, state: State, numbers: Numbers, data: Data, until: Array) -> State:
+        """Many steps in one program. On a CPU, to map its working memory afresh can cost as much as a step."""
+        return jax.lax.while_loop(lambda now: now.step < until, lambda now: self.step(now, numbers, data), state)
+
+    def step(self, state: State, numbers: Numbers, data: Data) -> State:
         batch = self.batch(state.step, numbers, data)
         gradients, (terms, collections) = self.gradients(state, numbers, batch)
         updates, optimizer = self._optimizer(numbers, batch.progress).update(gradients, state.optimizer, state.params)
-        return State(state.step + 1, optax.apply_updates(state.params, updates), collections, optimizer), terms
+        sums = jax.tree.map(lambda x, y: x * (state.step % self.steps_per_epoch > 0) + y, state.sums, terms)
+        return State(state.step + 1, optax.apply_updates(state.params, updates), collections, optimizer, sums)
+
+    def objective(self, params: Any, state: State, numbers: Numbers, batch: Batch) -> tuple[Array, tuple[Terms, Any]]:
+        variables = {"params": params, **state.collections}
+        terms, collections = self._method(numbers).apply(variables, batch, mutable=list(state.collections))
+        return terms["loss"], (terms, collections)
 
     def gradients(self, state: State, numbers: Numbers, batch: Batch) -> tuple[Any, tuple[Terms, Any]]:
-        def objective(params: Any) -> tuple[Array, Any]:
-            variables = {"params": params, **state.collections}
-            terms, collections = self._method(numbers).apply(variables, batch, mutable=list(state.collections))
-            return terms["loss"], (terms, collections)
-
-        gradients, rest = jax.grad(objective, has_aux=True)(state.params)
-        return jax.lax.pmean(gradients, DEVICE_AXIS), rest
+        gradients, rest = jax.grad(self.objective, has_aux=True)(state.params, state, numbers, batch)
+        flat, unflatten = ravel_pytree(gradients)  # CPU devices would wait for one another at each array.
+        return unflatten(jax.lax.pmean(flat, DEVICE_AXIS)), rest
 
     def batch(self, step: Array, numbers: Numbers, data: Data) -> Batch:
         """Every device draws the global batch from the seed and the step alone, and cuts its own share."""
-        source_key, target_key = jax.random.split(jax.random.fold_in(jax.random.key(numbers["seed"]), step))
-        signals, source_starts = data.source.draw(source_key, self.batch_size)
-        targets, target_starts = data.target.draw(target_key, self.batch_size)
+        dice = jax.random.bits(jax.random.fold_in(jax.random.key(numbers["seed"]), step), (2, 2, self.batch_size))
+        (signals, source_starts), (targets, target_starts) = data.source.draw(dice[0]), data.target.draw(dice[1])
         source, target = (
             self.windowing.normalize(pool.windows(own_share(starts), self.windowing.length))
             for pool, starts in ((data.source, source_starts), (data.target, target_starts))
@@ -109,3 +129,19 @@ class Trainer:
             optax.clip_by_global_norm(settings["clip_norm"]),
             optax.adamw(settings["learning_rate"] * rise * fall, weight_decay=settings["weight_decay"]),
         )
+
+
+def split_config(config: ConfigDict, network: Network, windowing: Windowing) -> tuple[Trainer, Numbers]:
+    """A config's static structure, and its numbers."""
+    loss = {key: value for key, value in config.loss.items() if isinstance(value, float)}
+    trainer = Trainer(
+        method=METHODS[config.method],
+        options=tuple((key, value) for key, value in config.loss.items() if key not in loss),
+        network=network,
+        windowing=windowing,
+        batch_size=config.train.batch_size,
+        epochs=config.train.epochs,
+        steps_per_epoch=config.train.steps_per_epoch,
+    )
+    floats = jax.tree.map(np.float32, {"loss": loss, "optimizer": config.optimizer.to_dict()})
+    return trainer, {"seed": np.uint32(config.seed), **floats}

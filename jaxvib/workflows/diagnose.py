@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from jaxvib.data.entry import Entry
-from jaxvib.data.inputs import Input, gather_inputs, open_input
+from jaxvib.data.inputs import Input, answer_each, gather_inputs
 from jaxvib.data.labels import faults
+from jaxvib.data.recording import Recording
 from jaxvib.diagnosis.baseline import against_baseline
 from jaxvib.diagnosis.recordings import Diagnosis, diagnose_recording
 from jaxvib.diagnosis.verdict import unknown
 from jaxvib.errors import InputError
+from jaxvib.files import replacing
 from jaxvib.reports.diagnosis import diagnosis_report, diagnosis_rows
-from jaxvib.reports.files import replacing
 from jaxvib.reports.tables import write_table
 from jaxvib.workflows.outputs import PathLike, check_outputs
 
@@ -79,18 +80,10 @@ def _known_good(listed: Sequence[Input], inputs: Sequence[Input]) -> list[Input]
 
 
 def _diagnose_all(inputs: Sequence[Input], keep_going: bool) -> list[Diagnosis]:
-    """One error lists the faults of all files."""
-    diagnoses, errors = [], []
-    for item in inputs:
-        try:
-            diagnoses.append(diagnose_recording(*open_input(item)))
-        except InputError as error:
-            errors.append(str(error))
-            channel = "" if item.channel is None else str(item.channel)
-            diagnoses.append(Diagnosis(item.name, channel, unknown(str(error)), None, item.asset, item.time))
-    if errors and not keep_going:
-        raise InputError("; ".join(errors))
-    return diagnoses
+    def excuse(_: int, recording: Recording, reason: str) -> Diagnosis:
+        return Diagnosis(recording.path, recording.channel, unknown(reason), None, recording.asset, recording.time)
+
+    return answer_each(inputs, lambda _, *opened: diagnose_recording(*opened), excuse, keep_going)
 
 
 def _write(diagnoses: Sequence[Diagnosis], output: PathLike | None, report: PathLike | None) -> None:

@@ -5,51 +5,83 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import jax.numpy as jnp
 import numpy as np
 from ml_collections import ConfigDict
 
 from jaxvib.data.labels import faults
-from jaxvib.data.recording import Recording
 from jaxvib.data.task import Task
 from jaxvib.data.windows import Pool
-from jaxvib.errors import InputError
+from jaxvib.errors import InputError, choose
 from jaxvib.inference.network_scorer import NetworkScorer
+from jaxvib.methods.registry import METHODS
 from jaxvib.models.network import Network, build_network
 from jaxvib.models.spectral_transform import QUARTERS
-from jaxvib.training.loop import Variables, fit
+from jaxvib.training.loop import Run, Variables, fit
 from jaxvib.training.step import Data
-from jaxvib.workflows.scoring import Fitted, sample_windows
+from jaxvib.workflows.anchoring import anchored_windowing
+from jaxvib.workflows.run_folder import digest
+from jaxvib.workflows.scoring import Fitted, Sample, sample_windows
 
 
 def fit_networks(
-    config: ConfigDict, task: Task, initial: NetworkScorer | None, anchors: np.ndarray | None, checkpoints: Path | None
-) -> Fitted:
-    """Both get the same network, steps and seed. With `train.warm_start`, the adapted one goes on from its twin."""
-    settings = initial.settings if initial else _resolved(config.network.to_dict(), task)
-    network = build_network(settings, task.classes)
-    data = training_data(task)._replace(anchors=None if anchors is None else jnp.asarray(anchors))
-    watched = {
-        "source": sample_windows(task.source.test, task.windowing),
-        "target": sample_windows(task.target.test, task.windowing),
-    }
+    configs: Sequence[ConfigDict],
+    task: Task,
+    initial: NetworkScorer | None,
+    anchors: np.ndarray | None,
+    checkpoints: Path | None,
+) -> list[Fitted]:
+    """For configs that differ in their numbers alone. A twin has its run's network, steps and seed.
 
-    def scorer(variables: Variables) -> NetworkScorer:
-        return NetworkScorer(task.classes, task.windowing, settings, variables)
+    With `train.warm_start`, a run goes on from its twin. Runs that would have equal twins share one.
+    """
+    settings = initial.settings if initial else _resolved(configs[0].network.to_dict(), task)
+    network = build_network(settings, task.classes)
+    data = training_data(task)
+    watched = {side: sample_windows(getattr(task, side).test, task.windowing) for side in ("source", "target")}
+
+    def scorer(variables: Variables | None) -> NetworkScorer:
+        return NetworkScorer(task.classes, task.windowing, settings, variables or {})
 
     def observe(variables: Variables) -> dict[str, float | None]:
-        return {f"{side}_accuracy": _accuracy(scorer(variables), windows) for side, windows in watched.items()}
+        return {f"{side}_accuracy": accuracy(scorer(variables), sample) for side, sample in watched.items()}
 
-    def train(config: ConfigDict, start: Variables | None) -> tuple[Variables, list[dict[str, Any]]]:
-        folder = checkpoints / config.method if checkpoints else None
-        return fit(config, network, task.windowing, data, folder=folder, start=start, observe=observe)
+    def new_run(config: ConfigDict, start: Variables | None) -> Run:
+        return Run(config, checkpoints and checkpoints / _name(config), start)
 
     start = initial.variables if initial else None
-    twin, twin_history = train(ConfigDict({**config.to_dict(), "method": "source_only", "loss": {}}), start)
-    if config.method == "source_only":
-        return Fitted(scorer(twin), scorer(twin), twin_history)
-    adapted, history = train(config, twin if config.train.warm_start else start)
-    return Fitted(scorer(adapted), scorer(twin), twin_history + history)
+    twins = {_name(config): new_run(config, start) for config in map(twin_config, configs)}
+    fit(list(twins.values()), network, task.windowing, data, observe)
+    pairs = [twins[_name(twin_config(config))] for config in configs]
+    if configs[0].method == "source_only":
+        return [Fitted(scorer(run.variables), scorer(run.variables), run.history, run.failure) for run in pairs]
+
+    warm = configs[0].train.warm_start
+    runs = [new_run(config, twin.variables if warm else start) for config, twin in zip(configs, pairs, strict=True)]
+    fit(runs, network, task.windowing, data._replace(anchors=anchors if configs[0].anchor else None), observe)
+    return [
+        Fitted(scorer(run.variables), scorer(twin.variables), twin.history + run.history, twin.failure or run.failure)
+        for run, twin in zip(runs, pairs, strict=True)
+    ]
+
+
+def twin_config(config: ConfigDict) -> ConfigDict:
+    train = {**config.train, "warm_start": False}
+    return ConfigDict({**config.to_dict(), "method": "source_only", "loss": {}, "anchor": False, "train": train})
+
+
+def _name(config: ConfigDict) -> str:
+    """The same for runs that would come out the same on one task."""
+    return f"{config.method}-{digest({key: value for key, value in config.to_dict().items() if key != 'data'})}"
+
+
+def check_trainable(config: ConfigDict, task: Task) -> None:
+    method = choose("method", config.method, METHODS)
+    task_network(config, task)
+    remedy = "if the target's classes are mixed like the source's, say so with --target-mix source"
+    if config.anchor and not method.takes_anchors:
+        raise InputError(f"{config.method} would invent faults in a mostly healthy target: choose another, or {remedy}")
+    if config.anchor and not anchored_windowing(task):
+        raise InputError(f"the recordings span too few revolutions to be anchored: give longer ones, or {remedy}")
 
 
 def task_network(config: ConfigDict, task: Task) -> Network:
@@ -58,7 +90,7 @@ def task_network(config: ConfigDict, task: Task) -> Network:
 
 def training_data(task: Task) -> Data:
     source, target = (Pool.of([r.signal for r in side.train], task.windowing) for side in (task.source, task.target))
-    return Data(source, jnp.array([task.classes.index(r.label or "") for r in task.source.train]), target)
+    return Data(source, np.array([task.classes.index(r.label or "") for r in task.source.train]), target)
 
 
 def _resolved(settings: Mapping[str, Any], task: Task) -> dict[str, Any]:
@@ -75,10 +107,10 @@ def _fault_edges(task: Task) -> tuple[float, ...]:
     return tuple(float(low + high) / task.windowing.sample_rate for low, high in pairwise(sorted(hertz)))
 
 
-def _accuracy(scorer: NetworkScorer, windows: Sequence[tuple[Recording, np.ndarray]]) -> float | None:
-    labelled = [(recording, rows) for recording, rows in windows if recording.label]
+def accuracy(scorer: NetworkScorer, sample: Sample) -> float | None:
+    labelled = [(recording, rows) for recording, rows in sample if recording.label]
     if not labelled:
         return None
     best = scorer.probabilities(np.concatenate([rows for _, rows in labelled])).argmax(axis=1)
-    truth = [faults(recording.label or "") for recording, rows in labelled for _ in rows]
-    return float(np.mean([faults(scorer.labels[i]) == label for i, label in zip(best, truth, strict=True)]))
+    right = np.array([[faults(name) == faults(r.label or "") for name in scorer.labels] for r, _ in labelled])
+    return float(right[np.repeat(np.arange(len(labelled)), [len(rows) for _, rows in labelled]), best].mean())

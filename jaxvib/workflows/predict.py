@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from jaxvib.data.inputs import gather_inputs
+from jaxvib.files import write_text
 from jaxvib.inference.model import Model, load
 from jaxvib.inference.stream import Prediction
-from jaxvib.reports.files import write_text
 from jaxvib.reports.predictions import Timeline, predictions_report, write_predictions
 from jaxvib.workflows.outputs import PathLike, check_outputs
 

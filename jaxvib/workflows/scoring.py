@@ -12,32 +12,36 @@ from jaxvib.data.task import Task
 from jaxvib.data.windows import Windowing
 from jaxvib.evaluation import metrics
 from jaxvib.evaluation.trust import trust
-from jaxvib.inference.model import Model
 from jaxvib.inference.scorer import Scorer
+from jaxvib.inference.stream import Prediction, Stream
 
 # Curves and plots show about this many windows of a domain.
 SAMPLED_WINDOWS = 160
 
+Sample = list[tuple[Recording, np.ndarray]]
+
 
 class Fitted(NamedTuple):
+    """After a `failure`, the scorers are of no use."""
+
     adapted: Scorer
     source_only: Scorer
     history: list[dict[str, Any]]
+    failure: str | None = None
 
 
-def sample_windows(recordings: Sequence[Recording], windowing: Windowing) -> list[tuple[Recording, np.ndarray]]:
+def sample_windows(recordings: Sequence[Recording], windowing: Windowing, about: int = SAMPLED_WINDOWS) -> Sample:
     """Some recordings, each with some of its windows."""
-    chosen = recordings[:: math.ceil(len(recordings) / SAMPLED_WINDOWS)]
+    chosen = recordings[:: math.ceil(len(recordings) / about) or 1]
     cuts = (windowing.at(recording.signal).cut(windowing.resampled(recording.signal)) for recording in chosen)
-    steps = ((cut, math.ceil(len(cut) * len(chosen) / SAMPLED_WINDOWS)) for cut in cuts)
+    steps = ((cut, math.ceil(len(cut) * len(chosen) / about)) for cut in cuts)
     return [(recording, cut[::step].copy()) for recording, (cut, step) in zip(chosen, steps, strict=True)]
 
 
 def answers(scorer: Scorer, recordings: Sequence[Recording]) -> list[list[str]]:
     """The label given to each window of each recording."""
-    labels: list[list[str]] = [[] for _ in recordings]
-    Model(scorer).judge(recordings, lambda number, rows: labels[number].extend(row.label for row in rows))
-    return labels
+    streams = ((Stream(scorer, recording), recording.signal.samples) for recording in recordings)
+    return [[row.label for row in stream.push(samples) + stream.close()] for stream, samples in streams]
 
 
 def _against_truth(recordings: Sequence[Recording], said: list[list[str]]) -> tuple[list[str], list[str]]:
@@ -45,8 +49,8 @@ def _against_truth(recordings: Sequence[Recording], said: list[list[str]]) -> tu
     return [truth for truth, _ in pairs], [label for _, label in pairs]
 
 
-def score(fitted: Fitted, task: Task, reference: Scorer | None) -> dict[str, Any]:
-    """The measured part of results.json. `reference` is the anchored method, on whose word the trust rests."""
+def score(fitted: Fitted, task: Task, opinions: Sequence[Prediction] | None) -> dict[str, Any]:
+    """The measured part of results.json. Trust rests on the anchored method's `opinions` of the target."""
     said = answers(fitted.adapted, task.target.shown)
     labelled = [recording for recording in task.target.test if recording.label]
     tests = {
@@ -54,19 +58,19 @@ def score(fitted: Fitted, task: Task, reference: Scorer | None) -> dict[str, Any
         "target": _against_truth(task.target.test, said if task.target.test else []),
         "source_only_target": _against_truth(labelled, answers(fitted.source_only, labelled)),
     }
-    opinions = [(v.label, v.confidence) for v in Model(reference).judge(task.target.shown)] if reference else None
     scores = {name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]}
     for table in scores.values():
         table["false_alarm_rate"] = metrics.alarm_rate(table, HEALTHY)
     right = {name: [faults(a) == faults(b) for a, b in zip(*test, strict=True)] for name, test in tests.items()}
-    assets = [{r.asset for r in side} - {None} for side in (task.source.train, task.target.test)]
     return {
         **{f"{name}_accuracy": scores[name]["accuracy"] if name in scores else None for name in tests},
         "p_value": metrics.mcnemar(right["target"], right["source_only_target"]) if "target" in scores else None,
-        "trust": trust(said, opinions, scores["source"]["accuracy"]),
+        "trust": trust(
+            said, [(v.label, v.confidence) for v in opinions] if opinions else None, scores["source"]["accuracy"]
+        ),
         "window_seconds": task.windowing.seconds,
         "simulated": task.simulated,
         "split": {"source": task.source.by, "target": task.target.by},
-        "same_assets": bool(assets[0] & assets[1]) if all(assets) else None,
+        "same_specimens": task.same_specimens,
         "scores": scores,
     }

@@ -1,6 +1,5 @@
 """A study: variants of a config, each over seeds and folds, in one table."""
 
-import copy
 import os
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -12,6 +11,7 @@ from ml_collections import ConfigDict
 
 from jaxvib.errors import InputError, choose
 from jaxvib.evaluation import metrics
+from jaxvib.presets import changed
 from jaxvib.presets.base import Changes
 from jaxvib.presets.studies import STUDIES
 from jaxvib.reports.tables import write_table
@@ -43,10 +43,9 @@ def study(
     splits = [{"split.folds": folds, "split.fold": fold} for fold in range(folds)] if folds else [{}]
     runs: dict[str, list[Results]] = {name: [] for name in variants}
     for name, seed, split in product(variants, range(config.seed, config.seed + seeds), splits):
-        changed = copy.deepcopy(config)
-        changed.update_from_flattened_dict({**variants[name], **split, "seed": seed})
-        place = folder / name / f"seed{seed}-fold{changed.split.fold}"
-        runs[name].append(train_and_evaluate(changed, place, overwrite=overwrite))
+        member = changed(config, {**variants[name], **split, "seed": seed})
+        place = folder / name / f"seed{seed}-fold{member.split.fold}"
+        runs[name].append(train_and_evaluate(member, place, overwrite=overwrite))
     first = next(iter(runs.values()))
     rows = [{"variant": name, **_row(runs[name], first), **_withheld(name, variants, runs)} for name in runs]
     write_table(folder / "study.csv", rows)

@@ -1,31 +1,36 @@
 """One run, from recordings to a folder with a model, its scores and a report."""
 
 import copy
+import csv
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import jax
 from ml_collections import ConfigDict
 
 from jaxvib.data.datasets import load_domains
 from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording
-from jaxvib.data.task import Task, make_task
-from jaxvib.errors import InputError, choose
+from jaxvib.data.task import Task, fingerprint, make_task
+from jaxvib.errors import InputError
+from jaxvib.files import remove, write_text
+from jaxvib.inference import storage
 from jaxvib.inference.model import Model, load
-from jaxvib.methods import METHODS
 from jaxvib.presets.checks import check_config
-from jaxvib.reports.files import write_text
 from jaxvib.reports.predictions import write_predictions
 from jaxvib.reports.run import run_report
+from jaxvib.reports.tables import as_cell, write_table
 from jaxvib.workflows import run_folder
-from jaxvib.workflows.anchoring import check_anchorable, fit_anchored, reference_for
-from jaxvib.workflows.networks import fit_networks, task_network
+from jaxvib.workflows.anchoring import fit_anchored, referee
 from jaxvib.workflows.scoring import Fitted, score
 from jaxvib.workflows.views import views
+
+# From a config, a task, the scorer to start from and a folder for checkpoints, to models and their results.
+Fit = Callable[[ConfigDict, Task, Any, Path | None], tuple[Fitted, dict[str, Any]]]
 
 
 def train_and_evaluate(
@@ -36,9 +41,23 @@ def train_and_evaluate(
     A folder that holds the same config and data is resumed, or its finished result returned.
     """
     began = time.monotonic()
-    source, target = load_domains(config.data.to_dict())
+    source, target = load_domains(check_config(config).data.to_dict())
     folder = Path(workdir or run_folder.new_workdir(config.method))
     return run(config, source, target, folder, overwrite=overwrite, began=began).results
+
+
+def fit_one(config: ConfigDict, task: Task, initial: Any, checkpoints: Path | None) -> tuple[Fitted, dict[str, Any]]:
+    if config.method == "anchored":
+        fitted, _, opinions = fit_anchored(task, task.windowing, config.target_mix, initial)
+        return fitted, score(fitted, task, opinions)
+
+    from jaxvib.workflows.networks import fit_networks  # The anchored method starts sooner without it.
+
+    anchored = referee(task, config.target_mix)
+    (fitted,) = fit_networks([config], task, initial, anchored and anchored.classes, checkpoints)
+    if fitted.failure:
+        raise InputError(fitted.failure)
+    return fitted, score(fitted, task, anchored and anchored.opinions)
 
 
 def run(
@@ -47,35 +66,51 @@ def run(
     target: Sequence[Recording],
     workdir: Path | None,
     *,
-    overwrite: bool = False,
-    began: float | None = None,
+    overwrite: bool,
+    began: float,
+    fit: Fit = fit_one,
 ) -> Model:
     """The trained model, with its results. Without a `workdir`, nothing is written."""
-    began = began or time.monotonic()
     config = check_config(copy.deepcopy(config))
     initial = _initial(config)
     task = make_task(source, target, config.windows, config.split)
     _check_fit(config, task, initial)
-    if workdir is None:
-        fitted, results = _fit(config, task, initial, None)
-        return Model(fitted.adapted, {**results, "seconds": time.monotonic() - began})
-
-    with run_folder.claim(workdir, config.to_dict(), task.fingerprint, overwrite=overwrite):
-        if (workdir / "results.json").exists():
-            return Model(load(workdir / "model").scorer, json.loads((workdir / "results.json").read_bytes()))
-        fitted, results = _fit(config, task, initial, workdir / "checkpoints")
+    data = fingerprint(source, target) + (f"+{storage.checksum(initial)}" if initial else "")
+    with run_folder.claim(workdir, config.to_dict(), data, overwrite) as folder:
+        if folder and jax.process_count() == 1 and _is_finished(folder, target):
+            return Model(load(folder / "model").scorer, json.loads((folder / "results.json").read_bytes()))
+        fitted, measured = fit(config, task, initial, folder and folder / "checkpoints")
+        results = {"method": config.method, "anchor": config.get("anchor"), **measured}
         model = Model(fitted.adapted, results)
-        write_text(workdir / "metrics.jsonl", "".join(json.dumps(row) + "\n" for row in fitted.history))
-        verdicts = model.judge(target)
-        with write_predictions(workdir / "predictions.csv") as write:
-            write(verdicts)
-        report = run_report(results, config.to_dict(), fitted.history, views(fitted, task), verdicts)
-        write_text(workdir / "report.html", report)
+        if folder:
+            remove(folder / "results.json", folder / "model")
+            _write_outputs(folder, model, config, fitted, task, target)
         results["seconds"] = time.monotonic() - began
-        run_folder.remove(workdir, "model")
-        model.save(workdir / "model")
-        run_folder.write_json(workdir / "results.json", results)
+        if folder:
+            model.save(folder / "model")
+            run_folder.write_json(folder / "results.json", results)
     return model
+
+
+def _write_outputs(
+    folder: Path, model: Model, config: ConfigDict, fitted: Fitted, task: Task, target: Sequence[Recording]
+) -> None:
+    write_text(folder / "metrics.jsonl", "".join(json.dumps(row) + "\n" for row in fitted.history))
+    if "members" in model.results:
+        write_table(folder / "sweep.csv", model.results["members"])
+    verdicts = model.judge(target)
+    with write_predictions(folder / "predictions.csv") as write:
+        write(verdicts)
+    report = run_report(model.results, config.to_dict(), fitted.history, views(fitted, task), verdicts)
+    write_text(folder / "report.html", report)
+
+
+def _is_finished(folder: Path, target: Sequence[Recording]) -> bool:
+    """Not if the same recordings have other names now, or another order: the predictions must follow them."""
+    if not all((folder / name).exists() for name in ("results.json", "predictions.csv", "model")):
+        return False
+    with (folder / "predictions.csv").open(encoding="utf-8", errors="replace", newline="") as file:
+        return [row[:2] for row in csv.reader(file)][1:] == [[as_cell(r.path), as_cell(r.channel)] for r in target]
 
 
 def _initial(config: ConfigDict) -> Any:
@@ -99,17 +134,6 @@ def _check_fit(config: ConfigDict, task: Task, initial: Any) -> None:
             f"{', '.join(task.classes.names)}: give a source with the model's labels"
         )
     if config.method != "anchored":
-        choose("method", config.method, METHODS)
-        task_network(config, task)
-        if config.anchor:
-            check_anchorable(config, task)
+        from jaxvib.workflows.networks import check_trainable
 
-
-def _fit(config: ConfigDict, task: Task, initial: Any, checkpoints: Path | None) -> tuple[Fitted, dict[str, Any]]:
-    if config.method == "anchored":
-        fitted, _ = fit_anchored(task, task.windowing, config.target_mix, initial)
-        return fitted, {"method": config.method, **score(fitted, task, fitted.adapted)}
-
-    reference, anchors = reference_for(config, task)
-    fitted = fit_networks(config, task, initial, anchors if config.anchor else None, checkpoints)
-    return fitted, {"method": config.method, "anchor": config.anchor, **score(fitted, task, reference)}
+        check_trainable(config, task)

@@ -7,7 +7,6 @@ import numpy as np
 
 from jaxvib.data.labels import faults
 from jaxvib.data.task import Task
-from jaxvib.inference.network_scorer import NetworkScorer
 from jaxvib.inference.scorer import Scorer
 from jaxvib.reports.figures import Bands, Views
 from jaxvib.workflows.scoring import Fitted, sample_windows
@@ -20,6 +19,7 @@ def views(fitted: Fitted, task: Task) -> Views:
         for is_target, side in enumerate((task.source, task.target))
         for recording, windows in sample_windows(side.shown, task.windowing)
     ]
+    is_network = fitted.adapted.kind == "network"
     names = {faults(name): name for name in task.classes.names}
     labels = [names.get(faults(r.label), r.label) if r.label else "no label" for r, _, _ in pieces]
     counts = [len(windows) for _, windows, _ in pieces]
@@ -31,13 +31,13 @@ def views(fitted: Fitted, task: Task) -> Views:
         labels=np.repeat(labels, counts),
         is_target=np.repeat([bool(is_target) for *_, is_target in pieces], counts),
         adapted=features(fitted.adapted),
-        source_only=features(fitted.source_only) if isinstance(fitted.source_only, NetworkScorer) else None,
-        bands=_bands(fitted.adapted, [windows for _, windows, _ in pieces]),
+        source_only=features(fitted.source_only) if is_network else None,
+        bands=_bands(fitted.adapted, [windows for _, windows, _ in pieces]) if is_network else None,
     )
 
 
-def _bands(scorer: Scorer, pieces: list[np.ndarray]) -> Bands | None:
-    if not isinstance(scorer, NetworkScorer) or scorer.network.transform is None:
+def _bands(scorer: Any, pieces: list[np.ndarray]) -> Bands | None:
+    if scorer.network.transform is None:
         return None
     transform, variables = scorer.network.transform, {"params": scorer.variables["params"]["transform"]}
 

@@ -62,7 +62,7 @@ def test_a_targets_split_ignores_labels_and_order():
 
 def test_random_windows_stay_inside_their_signal_whatever_its_length():
     pool = Pool.of([Signal(np.arange(length), 100.0) for length in (25, 2000)], WINDOWING)
-    signals, starts = map(np.asarray, pool.draw(jax.random.key(0), 2000))
+    signals, starts = map(np.asarray, pool.draw(jax.random.bits(jax.random.key(0), (2, 2000))))
     assert 0.45 < signals.mean() < 0.55
     assert set(starts[signals == 0]) == set(range(6))
     assert 25 <= starts[signals == 1].min() <= starts[signals == 1].max() <= 2025 - 20

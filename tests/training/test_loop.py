@@ -1,20 +1,25 @@
+import resource
+
 import chex
 import jax
 import numpy as np
 import pytest
-from tiny import tiny_config, tiny_task
+from tiny import tiny_config, tiny_task, trained
 
 from jaxvib.data.datasets import load_domains
 from jaxvib.data.task import make_task
 from jaxvib.errors import InputError
-from jaxvib.presets import get_config
-from jaxvib.training.loop import fit
+from jaxvib.presets import changed, get_config
+from jaxvib.training import group, loop
+from jaxvib.training.devices import DealtRuns
+from jaxvib.training.step import split_config
 from jaxvib.workflows.networks import task_network, training_data
 
-
-def train(config, task, **options):
-    network = task_network(config, task)
-    return fit(config, network, task.windowing, training_data(task), **options)
+pytestmark = [
+    pytest.mark.xdist_group("source_only"),
+    pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning"),  # Orbax's work outlives its errors.
+]
+CONFIG = tiny_config("source_only")
 
 
 def test_the_paper_preset_takes_a_step_at_batch_two():
@@ -22,17 +27,67 @@ def test_the_paper_preset_takes_a_step_at_batch_two():
     config.update_from_flattened_dict(
         {"data.seconds": 1.5, "train.batch_size": 2, "train.epochs": 1, "train.steps_per_epoch": 1}
     )
-    variables, history = train(config, make_task(*load_domains(config.data.to_dict()), config.windows, config.split))
-    chex.assert_tree_all_finite(variables)
-    assert 0 < history[0]["loss"] < 10
-    assert np.any(variables["params"]["head"]["bias"])  # It began at zero.
+    run = trained(config, make_task(*load_domains(config.data.to_dict()), config.windows, config.split))
+    chex.assert_tree_all_finite(run.variables)
+    assert 0 < run.history[0]["loss"] < 10
+    assert np.any(run.variables["params"]["head"]["bias"])  # It began at zero.
 
 
-def test_a_warm_start_begins_from_the_given_weights_and_divergence_stops_a_run():
-    config = tiny_config("source_only", optimizer__learning_rate=0.0)
-    task = tiny_task(config)
-    start = jax.tree.map(lambda x: x + 1, train(config, task)[0])
-    chex.assert_trees_all_equal(train(config, task, start=start)[0]["params"], start["params"])
-    config.optimizer.learning_rate = 1e30
-    with pytest.raises(InputError, match="diverged"):
-        train(config, task)
+def test_a_warm_start_begins_from_the_given_weights():
+    config = changed(CONFIG, {"optimizer.learning_rate": 0.0})
+    start = jax.tree.map(lambda x: x + 1, trained(config).variables)
+    chex.assert_trees_all_equal(trained(config, variables=start).variables["params"], start["params"])
+
+
+def test_members_equal_their_own_runs_even_if_one_diverges_and_one_is_ahead(tmp_path):
+    configs = [changed(CONFIG, {"optimizer.learning_rate": 1e30 if n == 1 else 1e-3, "seed": n}) for n in range(5)]
+    runs, task = [loop.Run(config, tmp_path / str(config.seed)) for config in configs], tiny_task(CONFIG)
+    alone = [trained(config, folder=runs[0].folder if config.seed == 0 else None) for config in configs]
+    loop.fit(runs, task_network(CONFIG, task), task.windowing, training_data(task), lambda _: {})
+    assert [bool(run.failure) for run in runs] == [bool(run.failure) for run in alone] == [n == 1 for n in range(5)]
+    for member, own in zip(runs, alone, strict=True):
+        assert len(member.history) == len(own.history)
+        if not member.failure:
+            chex.assert_trees_all_close(member.variables, own.variables, atol=1e-5)
+
+
+def test_an_accelerators_groups_fit_its_memory(monkeypatch):
+    task = tiny_task(CONFIG)
+    trainer, numbers = split_config(CONFIG, task_network(CONFIG, task), task.windowing)
+    needed = group.bytes_per_run(trainer, numbers, data := training_data(task))
+    assert needed > 4 * CONFIG.train.batch_size * CONFIG.windows.length  # At least the batch itself.
+    device = type("Device", (), {"memory_stats": lambda: {"bytes_limit": 3.5 * needed / group.MEMORY_SHARE}})
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    monkeypatch.setattr(jax, "local_devices", lambda: [device])
+    layouts = [group.choose_layout(trainer, [numbers] * count, data) for count in (2, 12, 13)]
+    assert layouts == [DealtRuns(2, 1), DealtRuns(4, 3), DealtRuns(4, 2)]
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    """A finished run with two checkpoints, the newer one at step 4."""
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    return trained(CONFIG, folder=tmp_path)
+
+
+@pytest.mark.parametrize("damage", [lambda x: b"", lambda x: x[: len(x) // 2], lambda x: x[:-90] + x[-90:][::-1]])
+def test_a_damaged_newest_checkpoint_costs_only_itself(saved, tmp_path, damage):
+    for path in (tmp_path / "4").rglob("d/*"):
+        path.write_bytes(damage(path.read_bytes()))
+    epochs = []
+    resumed = trained(CONFIG, folder=tmp_path, observe=lambda _: epochs.append(None) or {})
+    assert len(epochs) == 1
+    chex.assert_trees_all_equal(resumed.variables, saved.variables)
+
+
+def test_a_full_disk_is_named_and_costs_no_older_checkpoint(saved, tmp_path, capsys):
+    longer, limits = changed(CONFIG, {"train.epochs": 3}), resource.getrlimit(resource.RLIMIT_FSIZE)
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(InputError, match="cannot save a checkpoint"):
+            trained(longer, folder=tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert all(path.read_bytes() == content for path, content in before.items())
+    assert len(trained(longer, folder=tmp_path).history) == 3

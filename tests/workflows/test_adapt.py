@@ -91,6 +91,14 @@ def test_a_finished_run_is_shown_again_and_never_overwritten_unasked(site, capsy
         jaxvib.load(site / "run").save(site / "run" / "model")
 
 
+def test_a_finished_runs_predictions_follow_renamed_files(site, tmp_path):
+    shutil.copytree(site, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "new" / "0.wav").rename(tmp_path / "new" / "9.wav")
+    assert run(*adapt_command(tmp_path)) == 0
+    last = rows(tmp_path / "run" / "predictions.csv")[-1]
+    assert (last["path"][-5:], last["label"]) == ("9.wav", "Normal")
+
+
 def test_a_moved_model_predicts_the_same_in_a_fresh_process(site, model, tmp_path):
     trained = site / {"anchored": "run", "jan": "jan"}[model.results["method"]]
     shutil.copytree(trained / "model", tmp_path / "moved")
@@ -99,17 +107,38 @@ def test_a_moved_model_predicts_the_same_in_a_fresh_process(site, model, tmp_pat
     assert rows(tmp_path / "p.csv") == rows(trained / "predictions.csv")
 
 
-def test_streaming_equals_batch_and_scale_and_offset_change_nothing(model):
-    signal = samples("Inner", sample_rate=20000, seconds=2, seed=1)
-    machine = MACHINE | {"sample_rate": 20000}
-    stream = model.stream(**machine)
-    cuts = np.sort(np.random.default_rng(0).integers(len(signal), size=9))
-    live = [row for block in np.split(1e3 * signal + 5e4, cuts) for row in stream.push(block)] + stream.close()
+@pytest.mark.parametrize("seed", range(4))
+def test_streaming_equals_batch_and_scale_and_offset_change_nothing(model, seed):
+    random = np.random.default_rng(seed)
+    machine = MACHINE | {"sample_rate": random.choice([12000, 20000, 44100])}
+    signal = samples([*LABELS, "ball"][seed], sample_rate=machine["sample_rate"], seconds=2, seed=seed + 1)
+    stream, moved = model.stream(**machine), 10 ** random.uniform(-6, 6) * (signal + random.uniform(-100, 100))
+    cuts = np.sort(random.integers(len(signal), size=random.integers(1, 30)))
+    live = [row for block in np.split(moved, cuts) for row in stream.push(block)] + stream.close()
     batch = model.predict(signal, per_window=True, **machine) + model.predict(signal, **machine)
     assert len(batch) > 3
     for ours, theirs in zip([*live, stream.verdict()], batch, strict=True):
         assert (ours.label, ours.start, ours.stop) == (theirs.label, theirs.start, theirs.stop)
-        assert ours.confidence == pytest.approx(theirs.confidence, abs=1e-4)
+        assert ours.confidence == pytest.approx(theirs.confidence, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_resampling_a_recording_keeps_its_verdict(model, seed):
+    signal, up = samples(LABELS[seed], seconds=2, seed=seed + 1), np.random.default_rng(seed).integers(13, 60)
+    (before,) = model.predict(signal, **MACHINE)
+    (after,) = model.predict(
+        scipy.signal.resample(signal, len(signal) * up // 12), **MACHINE | {"sample_rate": 1e3 * up}
+    )
+    assert (after.label, after.confidence) == (before.label, pytest.approx(before.confidence, abs=0.01))
+
+
+def test_the_order_of_rows_changes_no_verdict(model):
+    signals = [samples(label, seconds=1.2, seed=5) for label in (*LABELS, "ball")]
+    order = np.random.default_rng(1).permutation(len(signals))
+    first, second = (
+        [(p.label, p.confidence) for p in model.predict(x, **MACHINE)] for x in (signals, [signals[i] for i in order])
+    )
+    assert [first[i] for i in order] == second
 
 
 def test_a_dropout_is_unknown_and_a_timeline_shows_a_change_of_state(site, tmp_path):

@@ -9,17 +9,16 @@ from pathlib import Path
 
 import filelock
 import pytest
-from tiny import TINY, tiny_config
+from tiny import OVERRIDES, tiny_config
 
 import jaxvib
 from jaxvib.cli.configs import read_config
 from jaxvib.cli.program import main
-from jaxvib.methods import METHODS
+from jaxvib.methods.registry import METHODS
 from jaxvib.presets import RECIPES
 from jaxvib.presets.studies import STUDIES
 
 CONFIGS = Path(__file__).parents[2] / "configs"
-OVERRIDES = [f"--config.{key}={value}" for key, value in TINY.items()]
 
 
 @pytest.mark.parametrize("method", RECIPES)
@@ -49,6 +48,15 @@ def test_presets_compose_in_any_order_and_take_overrides():
         (["--config=uctl:cwru", "--config.data.root=nowhere"], "105.mat"),
         (["predict", "nowhere", "x.wav", "--output=p.csv"], "no model.json"),
         (["adapt"], "required"),
+        (["--config=uctl", "--hosts=2"], "together"),
+        (["sweep", "--config=anchored"], "no numbers"),
+        (["sweep", "--config=uctl", "--grid=train.epochs=1,2"], "choose from"),
+        (["sweep", "--config=uctl", "--grid=loss.vdr_share=0.5,2"], "from 0 to 1"),
+        (["sweep", "--config=uctl", "--grid=seed=0.5"], "whole"),
+        (["sweep", "--config=uctl", "--select=target_accuracy"], "choose from"),
+        (["benchmark", "cross-country"], "choose from"),
+        (["benchmark", "cross-load", "--root=nowhere"], "no task"),
+        (["benchmark", "simulated", "--methods=anchored", "--config.train.epochs=1"], "no method takes"),
     ],
 )
 def test_a_mistake_is_one_line_and_exit_two(words, cause, capsys, tmp_path, monkeypatch):
@@ -90,6 +98,15 @@ def test_a_run_folder(tmp_path, capsys, monkeypatch):
     assert main([*command, "--config.seed=1", "--overwrite"]) == 0
     assert json.loads((folder / "config.json").read_text())["seed"] == 1
     assert (folder / "notes.txt").exists()
+
+
+def test_a_run_that_diverges_leaves_no_model(tmp_path, capsys):
+    assert (
+        main(["--config=source_only", *OVERRIDES, "--config.optimizer.learning_rate=1e30", f"--workdir={tmp_path}"])
+        == 2
+    )
+    assert "diverged in epoch 1" in capsys.readouterr().err
+    assert {path.name for path in tmp_path.glob("[a-z]*")} == {"config.json"}
 
 
 def test_leaving_a_compound_out_over_folds(tmp_path):

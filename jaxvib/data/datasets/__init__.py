@@ -36,6 +36,8 @@ def _load(sensor: str, settings: Mapping[str, Any], seed: int) -> list[Recording
     dataset = choose("data.name", settings["name"], DATASETS)
     _, *options = inspect.signature(dataset).parameters
     recordings = dataset(sensor, **{option: settings[option] for option in options})
+    if settings["only"]:
+        recordings = protocols.only(recordings, settings["only"])
     if settings["withhold"]:
         recordings = protocols.without(recordings, settings["withhold"])
     if settings["snr_db"] is not None:

@@ -1,6 +1,7 @@
 """Signals cut into stretches of some windows, each described once."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from jaxvib.methods.anchored.views import FRAME, Spectra, spectra
 WINDOWS = 16
 # A longer signal is sampled evenly.
 MOST_PER_SIGNAL = 32
+THREADS = 2  # About half of the work holds the interpreter's lock.
 
 
 class Stretch(NamedTuple):
@@ -28,11 +30,9 @@ class Stretch(NamedTuple):
 
 
 def stretches(signals: Sequence[Signal], windowing: Windowing) -> list[Stretch]:
-    return [
-        _describe(number, piece, windowing.at(piece))
-        for number, signal in enumerate(signals)
-        for piece in _pieces(signal, windowing.at(signal))
-    ]
+    pieces = [(number, piece) for number, x in enumerate(signals) for piece in _pieces(x, windowing.at(x))]
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(lambda piece: _describe(piece[0], piece[1], windowing.at(piece[1])), pieces))
 
 
 def _pieces(signal: Signal, windowing: Windowing) -> list[Signal]:

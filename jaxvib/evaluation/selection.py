@@ -1,0 +1,65 @@
+"""Rules that choose among trained models without the target's labels."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import entr
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_mutual_info_score
+
+from jaxvib.losses.discrepancies import mmd
+from jaxvib.losses.kernels import SOFTMAX_BANDWIDTH, gaussian, squared_distances
+
+
+class Outcome(NamedTuple):
+    """A model's probabilities for windows of each domain, and its features of the target's.
+
+    `labels` are the source windows' classes. `anchors` are the anchored method's for the target's, or -1.
+    """
+
+    source: np.ndarray
+    labels: np.ndarray
+    target: np.ndarray
+    features: np.ndarray
+    anchors: np.ndarray
+
+
+def anchored_agreement(outcome: Outcome) -> float | None:
+    """The share of named target windows that get their anchored name. No other rule can see swapped names."""
+    named = outcome.anchors >= 0
+    return float(np.mean(outcome.target[named].argmax(axis=1) == outcome.anchors[named])) if named.any() else None
+
+
+def softmax_mmd(outcome: Outcome) -> float:
+    """The Gaussian MMD between the domains' softmax outputs (Zhou et al., 2026). Lower is better."""
+    distances = squared_distances(np.concatenate([outcome.source, outcome.target]))
+    return max(float(mmd(gaussian(distances, SOFTMAX_BANDWIDTH), len(outcome.source))), 0.0)
+
+
+def source_validation(outcome: Outcome) -> float:
+    """The accuracy on held-out source windows."""
+    return float(np.mean(outcome.source.argmax(axis=1) == outcome.labels))
+
+
+def information(outcome: Outcome) -> float:
+    """The entropy of the target's mean output, less its outputs' mean entropy: high if they are sure and varied."""
+    return float(entr(outcome.target.mean(axis=0)).sum() - entr(outcome.target).sum(axis=1).mean())
+
+
+def class_ami(outcome: Outcome) -> float:
+    """The adjusted mutual information between the target's answers and the k-means clusters of its features."""
+    count = min(len(set(outcome.labels)), len(np.unique(outcome.features, axis=0)))
+    clusters = KMeans(count, n_init=3, random_state=0).fit_predict(outcome.features)
+    return float(adjusted_mutual_info_score(outcome.target.argmax(axis=1), clusters))
+
+
+RULES: dict[str, Callable[[Outcome], float | None]] = {
+    rule.__name__: rule for rule in (anchored_agreement, softmax_mmd, source_validation, information, class_ami)
+}
+
+
+def select(rule: str, scores: Sequence[Mapping[str, float | None]]) -> int:
+    """The number of the best. `information` breaks ties, and so decides alone where the rule has no value."""
+    sign = -1 if rule == "softmax_mmd" else 1
+    return max(range(len(scores)), key=lambda i: (sign * (scores[i][rule] or 0), scores[i]["information"] or 0))

@@ -1,0 +1,19 @@
+"""The gradient methods by name."""
+
+from jaxvib.methods import adabn, cdan, coral, dan, dann, dsan, jan, mmsd, pgast, source_only, uctl, vdr
+from jaxvib.methods.base import Method
+
+METHODS: dict[str, type[Method]] = {
+    "source_only": source_only.SourceOnly,
+    "uctl": uctl.Uctl,
+    "pgast": pgast.Pgast,
+    "adabn": adabn.AdaBn,
+    "dan": dan.Dan,
+    "jan": jan.Jan,
+    "coral": coral.Coral,
+    "dann": dann.Dann,
+    "cdan": cdan.Cdan,
+    "dsan": dsan.Dsan,
+    "mmsd": mmsd.Mmsd,
+    "vdr": vdr.Vdr,
+}

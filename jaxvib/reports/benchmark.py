@@ -1,0 +1,71 @@
+"""A benchmark's table, as CSV, Markdown and LaTeX."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jaxvib.evaluation.comparison import compare
+from jaxvib.files import write_text
+from jaxvib.reports.tables import Rows, latex, markdown, write_table
+
+FILES = ("table.csv", "table.md", "table.tex", "runs.csv")
+
+
+class Benchmark(NamedTuple):
+    """`runs` has a row for each task, method and seed. `skipped` says why a task could not be run."""
+
+    suite: str
+    runs: Rows
+    skipped: Mapping[str, str]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return compare(self.runs)
+
+    @property
+    def caption(self) -> str:
+        seeds = len({run["seed"] for run in self.runs})
+        data = "SIMULATED" if any(run["simulated"] for run in self.runs) else "recorded"
+        return (
+            f"{self.suite}, on {data} data: target accuracy in per cent, by window, at the last step, with "
+            f"{seeds} seed{'s' * (seeds > 1)}. Split: {self._all('split')}. "
+            f"Same bearing on both sides: {self._all('same_bearing')}. "
+            "Spreads are standard deviations, and p-values are of two-sided t-tests, paired by task."
+            + (f" Not run: {'; '.join(self.skipped)}." if self.skipped else "")
+        )
+
+    def __str__(self) -> str:
+        return f"{self.caption}\n\n{markdown(self._shown())}\n"
+
+    def write(self, folder: Path) -> None:
+        about = {name: self._all(name) for name in ("split", "same_bearing", "simulated")}
+        flat = [{"method": row["method"], **row.pop("tasks"), **row, **about} for row in self.rows]
+        write_table(folder / "runs.csv", self.runs)
+        write_table(folder / "table.csv", flat)
+        write_text(folder / "table.md", str(self))
+        write_text(folder / "table.tex", latex(self._shown(), self.caption))
+
+    def _all(self, column: str) -> str:
+        return " or ".join(dict.fromkeys(str(run[column]) for run in self.runs))
+
+    def _shown(self) -> Rows:
+        return [
+            {
+                "method": row["method"],
+                **{task: _points(accuracy) for task, accuracy in row["tasks"].items()},
+                "source-only": _points(row["source_only"]),
+                "adapted": _points(row["adapted"]),
+                "spread over tasks": _points(row["deviation_over_tasks"]),
+                "spread over seeds": _points(row["deviation_over_seeds"]),
+                "false alarms": _points(row["false_alarm_rate"]),
+                "p, source-only": row["p_source_only"],
+                "p, best": row["p_best"],
+                "trusted": f"{row['trusted']} of {row['runs']}",
+                "diverged": row["diverged"] or None,
+            }
+            for row in self.rows
+        ]
+
+
+def _points(share: float | None) -> str | None:
+    return None if share is None else f"{100 * share:.1f}"

@@ -1,0 +1,39 @@
+"""Several processes as one run. All of them train, and the first alone reads and writes the run's folder."""
+
+from typing import Any
+
+import jax
+import numpy as np
+from jax.experimental import multihost_utils
+
+from jaxvib.errors import InputError
+
+
+def join_hosts(coordinator: str, hosts: int, host: int) -> None:
+    """Waits for all `hosts`. Number 0 listens at `coordinator`, as in "10.0.0.1:7000". Call it before any JAX work."""
+    if not (0 <= host < hosts and coordinator.rpartition(":")[2].isdigit()):
+        raise InputError(f"host {host} of {hosts} at {coordinator}: give ADDRESS:PORT, and count the hosts from 0")
+    # JAX's own detection would contact cloud metadata services, and its own listener takes every interface.
+    jax.distributed.initialize(
+        coordinator, hosts, host, cluster_detection_method="deactivate", coordinator_bind_address=coordinator
+    )
+
+
+def is_writer() -> bool:
+    return jax.process_index() == 0
+
+
+def from_all(value: Any) -> list[Any]:
+    """Each host's value: plain data or arrays, in lists and dictionaries."""
+    if jax.process_count() == 1:
+        return [value]
+    from flax.serialization import msgpack_restore, msgpack_serialize
+
+    packed = np.frombuffer(msgpack_serialize([value]), np.uint8)
+    sizes = multihost_utils.process_allgather(np.int32(len(packed)))
+    rows = multihost_utils.process_allgather(np.pad(packed, (0, sizes.max() - len(packed))))
+    return [msgpack_restore(row[:size].tobytes())[0] for row, size in zip(rows, sizes, strict=True)]
+
+
+def from_writer(value: Any) -> Any:
+    return from_all(value if is_writer() else None)[0]
