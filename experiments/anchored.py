@@ -13,12 +13,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from jaxvib.cli.program import configure_jax
-
-configure_jax()
-
 import numpy as np
 
+from experiments import RESULTS
 from experiments.tasks import Pair, Tasks
 from jaxvib.data.labels import UNKNOWN, faults
 from jaxvib.data.task import make_task
@@ -28,8 +25,6 @@ from jaxvib.presets import method_defaults
 from jaxvib.reports.tables import markdown, write_table
 from jaxvib.workflows.anchoring import fit_anchored
 from jaxvib.workflows.scoring import Fitted, score
-
-RESULTS = Path(__file__).parent / "results"
 
 Figures = dict[str, float]
 Measure = Callable[[Fitted, dict[str, Any], Pair], tuple[Figures, Figures]]
@@ -118,8 +113,8 @@ def run_row(name: str, tasks: Tasks) -> None:
     config, rows = method_defaults("anchored"), []
     for pair in pairs(tasks):
         task = make_task(pair.source, pair.target, config.windows, config.split)
-        fitted, _ = fit_anchored(task, task.windowing, mix)
-        results = score(fitted, task, fitted.adapted)
+        fitted, _, opinions = fit_anchored(task, task.windowing, mix)
+        results = score(fitted, task, opinions)
         adapted, source_only = measure(fitted, results, pair)
         rows.append(
             {

@@ -17,6 +17,7 @@ import numpy as np
 import soxr
 from sklearn.metrics import f1_score
 
+from experiments import RESULTS
 from jaxvib.data.bearings import CATALOGUE, bearing
 from jaxvib.data.datasets import cwru, hit_sm, phm09
 from jaxvib.data.entry import Entry, load_all
@@ -28,7 +29,6 @@ from jaxvib.diagnosis.finding import FAULTS, Finding, examine
 from jaxvib.diagnosis.recordings import Diagnosis, diagnose_recording
 from jaxvib.reports.tables import markdown, write_table
 
-RESULTS = Path(__file__).parent / "results" / "diagnosis.csv"
 RACES = ("inner", "outer")
 COMPOUNDS = ("inner+outer", "inner+ball", "outer+ball", "inner+outer+ball")
 # Of CWRU's usual 36 fault records, those that Smith and Randall (2015) find clearly diagnosable.
@@ -227,5 +227,5 @@ def simulated_rows() -> Iterator[Row]:
 
 if __name__ == "__main__":
     rows = [*real_rows(Path(sys.argv[1])), *simulated_rows(), speed()]
-    write_table(RESULTS, rows)
+    write_table(RESULTS / "diagnosis.csv", rows)
     print(markdown(rows))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxvib.data.datasets import adi, cwru, hit_sm, phm09
-from jaxvib.data.protocols import standardized
+from jaxvib.data.protocols import only, standardized
 from jaxvib.data.recording import Recording
 from jaxvib.data.simulator import Rig
 from jaxvib.dsp.kinematics import fault_orders
@@ -24,10 +24,6 @@ class Pair(NamedTuple):
     name: str
     source: list[Recording]
     target: list[Recording]
-
-
-def only(recordings: list[Recording], *labels: str) -> list[Recording]:
-    return [recording for recording in recordings if recording.label in labels]
 
 
 def summed(first: Recording, second: Recording) -> Recording:
@@ -67,7 +63,7 @@ class Tasks:
         """A rig's healthy, inner and outer recordings, at every speed and size."""
         if name == "cwru":
             sets = [self.cwru("types", sensor or "DE", load, size) for load in LOADS for size in (7, 14, 21)]
-            return list({r.path: r for found in sets for r in only(found, "healthy", "inner", "outer")}.values())
+            return list({r.path: r for found in sets for r in only(found, ("healthy", "inner", "outer"))}.values())
         if name == "adi":
             labels = ("healthy", "inner", "outer")
             return adi.recordings(sensor or "Y", root=str(self.root / "adi"), speeds=ADI_SPEEDS, labels=labels)
@@ -115,7 +111,7 @@ class Tasks:
             ("self-built", None),
             *(("adi", x) for x in "XYZ"),
         ]
-        targets = {(name, sensor): only(self.rig(name, sensor), "healthy") for name, sensor in channels}
+        targets = {(name, sensor): only(self.rig(name, sensor), ["healthy"]) for name, sensor in channels}
         for sensor in ("input", "output"):
             targets["phm09", sensor] = [self.phm09(sensor, hertz)[0] for hertz in HERTZ]
         for (rig, sensor), target in targets.items():
@@ -132,10 +128,10 @@ class Tasks:
     def mostly_healthy(self) -> Iterator[Pair]:
         """Each race fault of each rig, two at a time among 18 spans of its healthy recordings."""
         for source, name in zip(RIGS, RIGS[1:] + RIGS[:1], strict=True):
-            healthy = islice(cycle(only(self.rig(name), "healthy")), 18)
+            healthy = islice(cycle(only(self.rig(name), ["healthy"])), 18)
             spans = [r.span(100 * i, len(r.signal.samples)) for i, r in enumerate(healthy)]
             for number, faulty in enumerate(
-                zip(only(self.rig(name), "inner"), only(self.rig(name), "outer"), strict=True)
+                zip(only(self.rig(name), ["inner"]), only(self.rig(name), ["outer"]), strict=True)
             ):
                 yield Pair(f"{source} to {name} {number}", self.rig(source), [*spans, *faulty])
 
@@ -157,5 +153,5 @@ class Tasks:
         """Single faults on one rig; another's recordings, and the sums of its inner and outer faults."""
         for source, name in zip(RIGS, RIGS[1:] + RIGS[:1], strict=True):
             target = self.rig(name)
-            sums = list(map(summed, only(target, "inner"), only(target, "outer")))
+            sums = list(map(summed, only(target, ["inner"]), only(target, ["outer"])))
             yield Pair(f"{source} to {name}", self.rig(source), target + sums)

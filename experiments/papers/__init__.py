@@ -1,0 +1,1 @@
+"""An entry for each table and figure of the two papers."""

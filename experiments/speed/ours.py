@@ -1,0 +1,101 @@
+"""Our side of the comparison, and the fixture that a twin must match."""
+
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import traverse_util
+from ml_collections import ConfigDict
+
+from jaxvib.data.datasets import load_domains
+from jaxvib.data.task import make_task
+from jaxvib.inference.network_scorer import NetworkScorer
+from jaxvib.models.spectral_transform import QUARTERS
+from jaxvib.training.devices import SharedBatch
+from jaxvib.training.group import Group
+from jaxvib.training.step import State, split_config
+from jaxvib.workflows.networks import task_network, training_data
+
+
+class Ours:
+    """On a state late in training, where every term of the loss is on."""
+
+    def __init__(self, config: ConfigDict) -> None:
+        self._config = config
+        self.task = make_task(*load_domains(config.data.to_dict()), config.windows, config.split)
+        self._trainer, self._numbers = split_config(config, task_network(config, self.task), self.task.windowing)
+        self._data, self._layout = training_data(self.task), SharedBatch.of(config.train.batch_size)
+        self._group = Group(self._trainer, self._layout, [self._numbers], self._data)
+        self._state = _settled(self._group.initial_states()[0])._replace(step=np.int32(self._trainer.steps - 1))
+
+    def training(self) -> Callable[[int], None]:
+        self._group.start([self._state._replace(step=np.int32(0))])
+
+        def run(steps: int) -> None:
+            end = self._group.states[0].step + steps
+            while (step := int(self._group.states[0].step)) < end:
+                self._group.advance(step, at_most=end)
+
+        return run
+
+    def inference(self, windows: np.ndarray) -> Callable[[int], np.ndarray]:
+        settings = {**self._config.network.to_dict(), "band_edges": QUARTERS}
+        scorer = NetworkScorer(self.task.classes, self.task.windowing, settings, self._state.network_variables())
+        return lambda calls: [scorer.probabilities(windows) for _ in range(calls)][-1]
+
+    def fixture(self, inferred_windows: int = 0) -> dict[str, Any]:
+        """Plain arrays: the weights, the data, and what we make of one batch."""
+        shared = {
+            "config": self._config.to_dict(),
+            "classes": len(self.task.classes.names),
+            "params": _flat(self._state.params),
+            "pools": jax.device_get([list(self._data.source), list(self._data.target)]),
+            "signal_labels": self._data.labels,
+        }
+        if inferred_windows:
+            noise = np.random.default_rng(0).normal(size=(inferred_windows, self.task.windowing.length))
+            windows = np.array(self.task.windowing.normalize(jnp.asarray(noise)))
+            return shared | {"windows": windows, "probabilities": self.inference(windows)(1)}
+
+        def one_batch(state: State, numbers: Any, data: Any) -> Any:
+            batch = self._trainer.batch(state.step, numbers, data)
+            return batch, self._trainer.gradients(state, numbers, batch)
+
+        alone = SharedBatch(1)
+        with jax.default_matmul_precision("highest"):
+            arguments = (alone.put([tree]) for tree in (self._state, self._numbers, self._data))
+            ((batch, (gradients, (terms, _))),) = alone.get(alone.map(one_batch, own=2)(*arguments))
+        windows = np.concatenate([batch.source, batch.target])
+        return shared | {
+            "windows": windows,
+            "labels": batch.labels,
+            "loss": terms["loss"],
+            "gradients": _flat(gradients),
+        }
+
+
+def _flat(params: Any) -> dict[str, np.ndarray]:
+    return traverse_util.flatten_dict(params["network"], sep=".")
+
+
+def _settled(state: State) -> State:
+    """With each spectral norm's power iteration at its end."""
+    params, collections = traverse_util.flatten_dict(state.params), traverse_util.flatten_dict(state.collections)
+    for path in (path for path in collections if path[-1].endswith("/u")):
+        collections[path] = np.linalg.svd(params[*path[1:-2], *path[-1].split("/")[:-1]], full_matrices=False)[2][:1]
+    return state._replace(collections=traverse_util.unflatten_dict(collections))
+
+
+def matmul_peak() -> float:
+    """The machine's float32 operations a second, on a large product."""
+    size = 2048 if jax.default_backend() == "cpu" else 8192
+    matrix, square, seconds = jnp.ones((size, size)), jax.jit(lambda x: x @ x), []
+    for _ in range(9):
+        began = time.perf_counter()
+        square(matrix).block_until_ready()
+        seconds.append(time.perf_counter() - began)
+    return 2 * size**3 / statistics.median(seconds)
