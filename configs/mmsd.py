@@ -1,8 +1,8 @@
 """MMSD on a plain CNN.
 
-    python -m jaxvib.main --config=configs/mmsd.py:cwru    ten classes, 0 to 2 hp; under 2 minutes on two cores
+    python -m jaxvib.main --config=configs/mmsd.py:cwru    ten classes, 0 to 2 hp; under a minute on two cores
 
-docs/networks.md has the score.
+docs/choosing.md has the scores.
 """
 
 from ml_collections import ConfigDict

@@ -1,11 +1,11 @@
 """UCTL: a 1-D Swin Transformer, aligned by joint VDR-MMSD.
 
-    python -m jaxvib.main --config=configs/uctl.py          simulated: about a minute on two cores; beats source-only
-    python -m jaxvib.main --config=configs/uctl.py:cwru     under 4 minutes; near source-only, as it swaps class names
+    python -m jaxvib.main --config=configs/uctl.py          simulated: under a minute on two cores; beats source-only
+    python -m jaxvib.main --config=configs/uctl.py:cwru     under a minute; near source-only, as it swaps class names
     python -m jaxvib.main --config=configs/uctl.py:xjtu     needs --config.data.root
     python -m jaxvib.main --config=configs/uctl.py:cwru,paper     full size, for an accelerator
 
-docs/networks.md has the figures.
+docs/papers.md has the figures.
 """
 
 from ml_collections import ConfigDict

@@ -1,5 +1,6 @@
 """Our side of the comparison, and the fixture that a twin must match."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -16,29 +17,32 @@ from jaxvib.data.task import make_task
 from jaxvib.inference.network_scorer import NetworkScorer
 from jaxvib.models.spectral_transform import QUARTERS
 from jaxvib.training.devices import SharedBatch
-from jaxvib.training.group import Group
+from jaxvib.training.group import Group, choose_layout
 from jaxvib.training.step import State, split_config
 from jaxvib.workflows.networks import task_network, training_data
 
 
 class Ours:
-    """On a state late in training, where every term of the loss is on."""
-
     def __init__(self, config: ConfigDict) -> None:
         self._config = config
         self.task = make_task(*load_domains(config.data.to_dict()), config.windows, config.split)
         self._trainer, self._numbers = split_config(config, task_network(config, self.task), self.task.windowing)
-        self._data, self._layout = training_data(self.task), SharedBatch.of(config.train.batch_size)
-        self._group = Group(self._trainer, self._layout, [self._numbers], self._data)
-        self._state = _settled(self._group.initial_states()[0])._replace(step=np.int32(self._trainer.steps - 1))
+        self._data = training_data(self.task)
+        (state,) = self._group(members=1).initial_states()
+        self._state = _settled(state)._replace(step=np.int32(self._trainer.steps - 1))
 
-    def training(self) -> Callable[[int], None]:
-        self._group.start([self._state._replace(step=np.int32(0))])
+    def _group(self, members: int) -> Group:
+        layout = choose_layout(self._trainer, [self._numbers] * members, self._data)
+        return Group(self._trainer, layout, [self._numbers] * layout.runs, self._data)
+
+    def training(self, members: int) -> Callable[[int], None]:
+        group = self._group(members)
+        group.start(group.initial_states())
 
         def run(steps: int) -> None:
-            end = self._group.states[0].step + steps
-            while (step := int(self._group.states[0].step)) < end:
-                self._group.advance(step, at_most=end)
+            end = group.states[0].step + math.ceil(steps / len(group.states))
+            while (step := int(group.states[0].step)) < end:
+                group.advance(step, at_most=end)
 
         return run
 
@@ -48,7 +52,7 @@ class Ours:
         return lambda calls: [scorer.probabilities(windows) for _ in range(calls)][-1]
 
     def fixture(self, inferred_windows: int = 0) -> dict[str, Any]:
-        """Plain arrays: the weights, the data, and what we make of one batch."""
+        """Plain arrays: the weights, the data, and what we make of one batch late in training, with every term on."""
         shared = {
             "config": self._config.to_dict(),
             "classes": len(self.task.classes.names),

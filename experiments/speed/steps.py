@@ -20,11 +20,12 @@ MALLOC = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**35)}
 
 
 class Case(NamedTuple):
-    """A turn is `calls` training steps, or as many passes over `windows`."""
+    """A turn is `calls` training steps, or as many passes over `windows`. A sweep's steps count by the member."""
 
     config: ConfigDict
     calls: int
     windows: int = 0
+    members: int = 1
 
 
 def _config(method: str, presets: str, **train: int) -> ConfigDict:
@@ -37,6 +38,7 @@ def _config(method: str, presets: str, **train: int) -> ConfigDict:
 def cases(on_cpu: bool) -> dict[str, Case]:
     return {
         "uctl step": Case(_config("uctl", "cwru"), 30),
+        "sweep step": Case(_config("uctl", "cwru"), 50, members=25),
         "pgast step": Case(_config("pgast", "cwru"), 20),
         "jan step": Case(_config("jan", "cwru"), 30),
         "paper step": Case(_config("uctl", "paper", batch_size=2), 3) if on_cpu else Case(_config("uctl", "paper"), 10),
@@ -60,7 +62,8 @@ def _serve(pipe: Connection, case: Case, fixture: dict[str, Any], options: dict[
     if options is None:
         from experiments.speed.ours import Ours
 
-        work = Ours(case.config).inference(fixture["windows"]) if case.windows else Ours(case.config).training()
+        ours = Ours(case.config)
+        work = ours.inference(fixture["windows"]) if case.windows else ours.training(case.members)
     else:
         from experiments.speed.twins.trainer import Twin, flops
 

@@ -76,7 +76,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print("jaxvib:", *str(error).splitlines(), file=sys.stderr)
         return 2
-    except MemoryError:
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "out of memory" not in str(error).lower():  # As XLA words it.
+            raise
         print("jaxvib: out of memory; give fewer or shorter recordings, or a smaller batch", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from jaxvib.data.entry import raise_faults
 from jaxvib.data.labels import Classes
 from jaxvib.data.recording import Recording
 from jaxvib.data.splits import Split, digest, split
@@ -48,14 +49,13 @@ def make_task(
     problems = [f"{r.path}: the source needs a label for it" for r in source if not r.label]
     problems += [
         f"{r.path}: {problem}"
-        for r in everything
+        for r in sorted(everything, key=lambda r: r.signal.sample_rate)  # The slowest sets the rate of all.
         if (problem := windowing.at(r.signal).problem(r.signal.sample_rate, r.signal.seconds))
     ]
     classes = Classes.of(r.label for r in source if r.label)
     if len(classes.names) == 1:
         problems.append(f"the source has only the class {classes.names[0]!r}: give recordings of at least two")
-    if problems:
-        raise InputError("; ".join(problems))
+    raise_faults(problems)
 
     options = {**splitting, "windowing": windowing, "classes": len(classes.names)}
     return Task(

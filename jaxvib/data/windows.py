@@ -22,6 +22,7 @@ LOWEST_RATE_SHARE = 0.95
 # Where no speed is known, windows and order axes are laid out as if for this one.
 USUAL_RPM = 1800.0
 FEWEST_REVOLUTIONS = 4
+FEWEST_SAMPLES = 64  # In a window that is measured in revolutions.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Windowing:
     def at(self, signal: Signal) -> "Windowing":
         if not (self.rpm and signal.rpm):
             return self
-        return replace(self, length=max(round(self.length * self.rpm / signal.rpm), 2), rpm=signal.rpm)
+        return replace(self, length=round(self.length * self.rpm / signal.rpm), rpm=signal.rpm)
 
     @property
     def samples_per_turn(self) -> float:
@@ -56,6 +57,8 @@ class Windowing:
                 f"at {sample_rate:g} Hz it lacks part of the band that the model reads at {self.sample_rate:g} Hz: "
                 "record faster, or train at this rate"
             )
+        if self.rpm and self.length < FEWEST_SAMPLES:
+            return f"at {self.sample_rate:g} Hz and {self.rpm:g} rpm a window has too few samples: check rate and speed"
         if round(seconds * self.sample_rate, 0) < self.length:
             return f"{seconds:.3g} s is shorter than one window: give at least {self.seconds:.3g} s"
         return None

@@ -17,6 +17,7 @@ from jaxvib.data.windows import Windowing
 from jaxvib.diagnosis.finding import Examiner
 from jaxvib.inference.scorer import Verdict
 from jaxvib.models.network import Network, build_network
+from jaxvib.presets.checks import check_values
 
 # Windows go through in batches of one size: one compile, and the same bits however a signal is cut.
 # A network with more than this many weights takes them singly, so that a live stream waits for no padding.
@@ -91,6 +92,7 @@ class NetworkScorer:
 
     @classmethod
     def restore(cls, settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        check_values({"windows": settings["windows"], "network": settings["network"] | {"band_edges": "quarters"}})
         variables = traverse_util.unflatten_dict(arrays, sep=".")
         return cls(
             Classes(tuple(settings["classes"])), Windowing(**settings["windows"]), settings["network"], variables

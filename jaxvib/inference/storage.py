@@ -62,17 +62,15 @@ def read(folder: Path) -> tuple[Scorer, dict[str, Any]]:
     try:
         description = json.loads(_contents(folder / "model.json"))
         if description["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{folder}: the model has format {description['format_version']}; upgrade jaxvib to open it"
-            )
+            raise InputError(f"the model has format {description['format_version']}; upgrade jaxvib to open it")
         packed = _contents(folder / "arrays.npz")
         if _checksum(description["scorer"], packed) != description["sha256"]:
             raise ValueError("its checksum is wrong")
         module, name = SCORERS[description["kind"]]
         scorer = getattr(importlib.import_module(f"jaxvib.inference.{module}"), name)
         return scorer.restore(description["scorer"], _unpack(packed)), dict(description["results"])
-    except InputError:
-        raise
+    except InputError as error:
+        raise InputError(f"{folder}: {error}") from None
     except (OSError, ValueError, LookupError, TypeError, MemoryError, RecursionError, zipfile.BadZipFile) as error:
         raise InputError(f"{folder}: the model is damaged ({error}); copy it again, or train it again") from error
 

@@ -53,7 +53,7 @@ def panels(count: int, height: float = 3.6) -> tuple[Figure, list[Axes]]:
 
 
 def curves(history: Sequence[Mapping[str, Any]]) -> Figure:
-    figure, (losses, accuracies) = panels(2, 3.2)
+    figure, (losses, accuracies) = panels(2, 3.8)
     for method in dict.fromkeys(row["method"] for row in history):
         rows = [row for row in history if row["method"] == method]
         style = "--" if method == "source_only" else "-"
@@ -74,9 +74,9 @@ def curves(history: Sequence[Mapping[str, Any]]) -> Figure:
                         label=label,
                     )
     losses.set(xlabel="epoch", ylabel="loss term, mean over the epoch")
-    accuracies.set(xlabel="epoch", ylabel="accuracy on a sample of held-out windows", ylim=(0, 1.03))
+    accuracies.set(xlabel="epoch", ylabel="accuracy on held-out windows", ylim=(0, 1.03))
     for axes in (losses, accuracies):
-        axes.legend()
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2)
         axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     return figure
 

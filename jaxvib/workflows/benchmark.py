@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import jax
 from ml_collections import ConfigDict
 
 from jaxvib.data.datasets import load_domains
@@ -44,8 +45,8 @@ class Plan:
     """A benchmark's data, loaded and checked. A task whose files cannot be had is skipped."""
 
     def __init__(self, suite: str | Suite, methods: Methods | None, seeds: int, root: str | os.PathLike | None) -> None:
-        if seeds < 1:
-            raise InputError("a benchmark needs at least 1 seed")
+        if seeds < 1 or jax.process_count() > 1:
+            raise InputError("a benchmark needs at least 1 seed, and runs on one host")
         self.name, tasks = (suite, suite_named(suite)) if isinstance(suite, str) else ("custom tasks", suite)
         self.configs = {name: check_config(config) for name, config in method_configs(methods).items()}
         self._seeds = seeds

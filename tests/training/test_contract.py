@@ -16,7 +16,7 @@ from jaxvib.training.group import Group
 from jaxvib.training.step import Trainer, split_config
 from jaxvib.workflows.networks import task_network, training_data
 
-FOUR = SharedBatch(4)
+FOUR = SharedBatch.of(8)  # Or an accelerator's one.
 every_method = pytest.mark.parametrize(
     "method", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in METHODS]
 )

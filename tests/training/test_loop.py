@@ -58,6 +58,7 @@ def test_an_accelerators_groups_fit_its_memory(monkeypatch):
     assert needed > 4 * CONFIG.train.batch_size * CONFIG.windows.length  # At least the batch itself.
     device = type("Device", (), {"memory_stats": lambda: {"bytes_limit": 3.5 * needed / group.MEMORY_SHARE}})
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    monkeypatch.setattr(jax, "device_count", lambda: 4)
     monkeypatch.setattr(jax, "local_devices", lambda: [device])
     layouts = [group.choose_layout(trainer, [numbers] * count, data) for count in (2, 12, 13)]
     assert layouts == [DealtRuns(2, 1), DealtRuns(4, 3), DealtRuns(4, 2)]

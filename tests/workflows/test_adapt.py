@@ -1,11 +1,13 @@
 """From users' files and arrays to a model, its predictions and its reports."""
 
 import csv
+import hashlib
 import json
 import shutil
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -205,6 +207,25 @@ def test_a_damaged_model_is_refused(site, tmp_path, name):
             jaxvib.load(tmp_path / "model")
 
 
+@pytest.mark.parametrize("forgery", ["compressed", "pickled", "vast", "newer"])
+def test_a_forged_model_is_refused_and_runs_no_code(forgery, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "formats/v1/uctl", tmp_path / "model")
+    description = json.loads((folder / "model.json").read_text())
+    if forgery == "compressed":
+        np.savez_compressed(folder / "arrays.npz", bomb=np.zeros(10**6))
+    elif forgery == "pickled":
+        trap = type("Trap", (), {"__reduce__": lambda _: (Path.touch, (tmp_path / "ran",))})()
+        np.savez(folder / "arrays.npz", trap=np.array([trap]))
+    description["scorer"]["network"]["swin"]["depths"] = [10**9 if forgery == "vast" else 2, 1]
+    description["format_version"] += forgery == "newer"
+    signed = json.dumps(description["scorer"], sort_keys=True).encode() + (folder / "arrays.npz").read_bytes()
+    (folder / "model.json").write_text(json.dumps(description | {"sha256": hashlib.sha256(signed).hexdigest()}))
+    cause = {"compressed": "compressed", "pickled": "allow_pickle", "vast": "depths", "newer": "upgrade"}[forgery]
+    with pytest.raises(jaxvib.InputError, match=cause):
+        jaxvib.load(folder)
+    assert not (tmp_path / "ran").exists()
+
+
 @pytest.mark.parametrize(
     ("source", "options", "cause"),
     [
@@ -214,6 +235,7 @@ def test_a_damaged_model_is_refused(site, tmp_path, name):
         ({"a": samples("inner"), "b": samples("outer")}, {"method": "adabn"}, "--target-mix source"),
         ({"a": samples("inner"), "b": samples("outer")}, {"method": "magic"}, "choose from"),
         ({"a": samples("inner"), "b": samples("outer")}, {"rmp": 3}, "not an option"),
+        ({"a": samples("inner"), "b": samples("outer")}, {"target_sample_rate": 1}, "^array: at 1 Hz"),
     ],
 )
 def test_bad_tasks_are_refused_before_anything_is_written(source, options, cause, tmp_path):
