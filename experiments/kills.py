@@ -79,9 +79,10 @@ def campaign(words: list[str], files: list[str], kills: int, scratch: Path) -> d
 
 if __name__ == "__main__":
     random.seed(0)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would pass its deafness on.
     rows = []
     for name, (words, files) in COMMANDS.items():
         with tempfile.TemporaryDirectory() as scratch:
             rows.append({"command": name, **campaign(words, files, int([*sys.argv, 20][1]), Path(scratch))})
-        print(rows[-1], file=sys.stderr)
+        print(rows[-1], file=sys.stderr, flush=True)
     print(markdown(rows))

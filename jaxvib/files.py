@@ -14,12 +14,16 @@ from jaxvib.errors import InputError
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
     """A place for a file or a folder, which takes `path`'s when the block ends without an error."""
-    draft = path.with_name(f".{path.name}.draft{os.getpid()}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not (path.is_file() or path.is_dir()):  # A pipe or a device, such as /dev/stdout.
+            yield path
+            return
+        final = path.resolve()
+        draft = final.with_name(f".{final.name}.draft{os.getpid()}")
+        final.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
-            draft.replace(path)
+            draft.replace(final)
         finally:
             remove(draft)
     except OSError as error:

@@ -57,7 +57,3 @@ def accuracies(results: Mapping[str, Any]) -> dict[str, Any]:
         "source_only": results["source_only_target_accuracy"],
         "adapted": results["target_accuracy"],
     }
-
-
-def flat(benchmark: Any) -> Rows:
-    return [{"method": row["method"], **row.pop("tasks"), **row} for row in benchmark.rows]

@@ -10,7 +10,7 @@ import numpy as np
 from ml_collections import ConfigDict
 
 import jaxvib
-from experiments.papers.lab import Lab, Rows, accuracies, flat
+from experiments.papers.lab import Lab, Rows, accuracies
 from jaxvib.data.labels import Classes
 from jaxvib.evaluation import selection
 from jaxvib.models.cost import multiply_adds, parameters
@@ -81,7 +81,7 @@ def converged_at(curve: list[float]) -> int | None:
 
 
 def uctl_ablation(lab: Lab) -> Rows:
-    """Table 3: the backbone and the loss."""
+    """Table 3: the backbone and the loss. After a warm start, the others have had twice the plain Swin's steps."""
     full = lab.config("uctl")
 
     def with_loss(method: str) -> ConfigDict:
@@ -96,7 +96,7 @@ def uctl_ablation(lab: Lab) -> Rows:
         "Swin + JVM": full,
     }
     runs = {name: lab.compare(f"uctl/ablation {name}", tasks(lab, name), methods) for name in data_sets(lab)}
-    return [{"data": name, **row} for name, benchmark in runs.items() for row in flat(benchmark)]
+    return [{"data": name, **row} for name, benchmark in runs.items() for row in benchmark.table]
 
 
 def uctl_patch_and_depth(lab: Lab) -> Rows:
@@ -112,7 +112,7 @@ def uctl_patch_and_depth(lab: Lab) -> Rows:
     rows = []
     for name in data_sets(lab):
         chosen = dict(list(tasks(lab, name).items())[: 2 if lab.scale == "cpu" else None])
-        rows += [{"data": name, **row} for row in flat(lab.compare(f"uctl/patches {name}", chosen, methods))]
+        rows += [{"data": name, **row} for row in lab.compare(f"uctl/patches {name}", chosen, methods).table]
     return rows
 
 
@@ -145,7 +145,9 @@ def uctl_selection(lab: Lab) -> Rows:
                 **{rule: whole[selection.select(rule, whole)]["target_accuracy"] for rule in selection.RULES},
             }
         )
-    return rows
+    means = {key: statistics.mean(row[key] for row in rows) for key in list(rows[0])[2:]}
+    gaps = {rule: means["label_picked"] - means[rule] for rule in selection.RULES}
+    return [*rows, {"task": "mean", **means}, {"task": "mean gap", **gaps}]
 
 
 def uctl_cost(lab: Lab) -> Rows:

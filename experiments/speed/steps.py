@@ -52,6 +52,7 @@ TWINS = {
     "PyTorch eager": ({}, {}),
     "PyTorch eager, malloc": ({}, MALLOC),
     "PyTorch compiled, malloc": ({"compiled": True}, MALLOC),
+    "PyTorch eager, malloc, bfloat16": ({"bfloat16": True}, MALLOC),
     "PyTorch compiled, malloc, bfloat16": ({"compiled": True, "bfloat16": True}, MALLOC),
 }
 

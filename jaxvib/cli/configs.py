@@ -1,6 +1,7 @@
 """`--config=FILE[:PRESETS]`, with `--config.KEY=VALUE` overrides."""
 
 import argparse
+import inspect
 import runpy
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -39,6 +40,8 @@ def read_config(spec: str, overrides: Sequence[str]) -> "ConfigDict":
     make = runpy.run_path(name + suffix).get("get_config")
     if make is None:
         raise InputError(f"{name + suffix}: a config file must define get_config")
+    if presets and not inspect.signature(make).parameters:
+        raise InputError(f"{name + suffix}: its get_config takes no presets; leave out {presets}")
     return override(make(presets[1:]) if presets else make(), overrides)
 
 

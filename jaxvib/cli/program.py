@@ -82,6 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("jaxvib: out of memory; give fewer or shorter recordings, or a smaller batch", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("jaxvib: interrupted; the same command resumes a run in the same --workdir", file=sys.stderr)
+        hint = "; to resume, name the run folder with --workdir, and leave out --overwrite"
+        print("jaxvib: interrupted" + hint * (words[0] in (*CONFIG_COMMANDS, "adapt")), file=sys.stderr)
         return 130
     return 0

@@ -17,7 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--select",
-        default="anchored_agreement",
         help="anchored_agreement (the default), softmax_mmd, source_validation, information or class_ami",
     )
     add_host_flags(parser)

@@ -51,6 +51,10 @@ def faults(label: str) -> frozenset[str]:
     return frozenset(map(_key, _spellings(label))) - {HEALTHY}
 
 
+def has_compounds(labels: Iterable[str | None]) -> bool:
+    return any(len(faults(label or "")) > 1 for label in labels)
+
+
 @dataclass(frozen=True)
 class Classes:
     """The labels that a model is trained on, as the user spelt them."""

@@ -42,6 +42,7 @@ def compare(runs: Sequence[Row]) -> list[dict[str, Any]]:
                 "false_alarm_rate": float(np.mean(alarms)) if alarms else None,
                 "p_source_only": paired_t_test(by_task.tolist(), source_only.tolist()),
                 "p_best": paired_t_test(by_task.tolist(), best.tolist()),
+                "window_seconds": float(np.median([run["window_seconds"] for run in own])),
                 "runs": len(own),
                 "trusted": sum(run["trusted"] for run in own),
                 "diverged": sum(bool(run["failure"]) for run in own),

@@ -57,6 +57,7 @@ def class_ami(outcome: Outcome) -> float:
 RULES: dict[str, Callable[[Outcome], float | None]] = {
     rule.__name__: rule for rule in (anchored_agreement, softmax_mmd, source_validation, information, class_ami)
 }
+DEFAULT_RULE = anchored_agreement.__name__
 
 
 def select(rule: str, scores: Sequence[Mapping[str, float | None]]) -> int:

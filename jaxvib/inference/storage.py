@@ -27,7 +27,7 @@ def _checksum(settings: dict[str, Any], packed: bytes) -> str:
 
 def _pack(scorer: Scorer) -> tuple[dict[str, Any], bytes]:
     settings, arrays = scorer.export()
-    np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
+    np.savez(packed := io.BytesIO(), **arrays)  # type: ignore[arg-type]
     return settings, packed.getvalue()
 
 
@@ -47,7 +47,7 @@ def write(folder: Path, scorer: Scorer, results: dict[str, Any]) -> None:
         "results": results,
         "sha256": _checksum(settings, packed),
     }
-    with drafting(folder.resolve()) as draft:
+    with drafting(folder) as draft:
         draft.mkdir()
         (draft / "model.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
         (draft / "arrays.npz").write_bytes(packed)

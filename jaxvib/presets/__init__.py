@@ -24,13 +24,13 @@ def get_config(method: str, presets: str = "") -> ConfigDict:
 
 
 def method_defaults(method: str) -> ConfigDict:
-    """A method's config with no data. Presets may follow a colon.
+    """A method's config with no data. Presets may follow a colon, joined by `+`.
 
-    >>> method_defaults("uctl:paper").network.swin.width
+    >>> method_defaults("uctl:paper+anchor").network.swin.width
     128
     """
     name, _, presets = method.lower().partition(":")
-    return choose("the method", name, RECIPES).defaults(*filter(None, presets.split(",")))
+    return choose("the method", name, RECIPES).defaults(*filter(None, presets.split("+")))
 
 
 def changed(config: ConfigDict, changes: Changes) -> ConfigDict:

@@ -17,6 +17,7 @@ _RANGES: dict[str | tuple[str, ...], tuple[float, float]] = {
     ("depths", "heads", "window", "mlp_ratio"): (1, 256),
     ("share", "warmup", "anneal"): (0, 1),
     ("sample_rate", "highest_rate", "rpm"): (1, 1e8),
+    "clip_norm": (1e-6, 1e30),
     "batch_size": (2, 2**16),
     "length": (16, 2**20),
     "revolutions": (4, 256),

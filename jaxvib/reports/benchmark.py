@@ -37,11 +37,15 @@ class Benchmark(NamedTuple):
     def __str__(self) -> str:
         return f"{self.caption}\n\n{markdown(self._shown())}\n"
 
-    def write(self, folder: Path) -> None:
+    @property
+    def table(self) -> list[dict[str, Any]]:
+        """`rows`, with a column for each task."""
         about = {name: self._all(name) for name in ("split", "same_bearing", "simulated")}
-        flat = [{"method": row["method"], **row.pop("tasks"), **row, **about} for row in self.rows]
+        return [{"method": row["method"], **row.pop("tasks"), **row, **about} for row in self.rows]
+
+    def write(self, folder: Path) -> None:
         write_table(folder / "runs.csv", self.runs)
-        write_table(folder / "table.csv", flat)
+        write_table(folder / "table.csv", self.table)
         write_text(folder / "table.md", str(self))
         write_text(folder / "table.tex", latex(self._shown(), self.caption))
 
@@ -52,6 +56,7 @@ class Benchmark(NamedTuple):
         return [
             {
                 "method": row["method"],
+                "window, ms": round(1e3 * row["window_seconds"]),
                 **{task: _points(accuracy) for task, accuracy in row["tasks"].items()},
                 "source-only": _points(row["source_only"]),
                 "adapted": _points(row["adapted"]),

@@ -54,6 +54,8 @@ def _read(path: Path) -> dict[str, Any] | None:
     try:
         arrays = _checkpointer().restore(path)
         return arrays if np.array_equal(arrays.pop("sha256"), _checksum(arrays)) else None
+    except (MemoryError, PermissionError):
+        raise
     except Exception:  # Orbax has no one error for damage.
         return None
 

@@ -10,7 +10,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from jaxvib.data.inputs import load_inputs
-from jaxvib.data.labels import faults
+from jaxvib.data.labels import has_compounds
 from jaxvib.data.recording import Recording
 from jaxvib.errors import InputError
 from jaxvib.inference.model import Model, load
@@ -47,7 +47,7 @@ def adapt(
     labelled, unlabelled = _load_both({"source": source, "target": target}, columns)
     if "network" in config:
         config.anchor |= config.target_mix != "source" and config.method != "source_only"
-        config.network.compounds |= any(len(faults(r.label or "")) > 1 for r in labelled)
+        config.network.compounds |= has_compounds(r.label for r in labelled)
     return run(config, labelled, unlabelled, Path(workdir) if workdir else None, overwrite=overwrite, began=began)
 
 

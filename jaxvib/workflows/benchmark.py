@@ -11,7 +11,7 @@ import jax
 from ml_collections import ConfigDict
 
 from jaxvib.data.datasets import load_domains
-from jaxvib.data.labels import faults
+from jaxvib.data.labels import has_compounds
 from jaxvib.data.recording import Recording
 from jaxvib.data.task import Task, fingerprint, make_task
 from jaxvib.errors import InputError
@@ -59,6 +59,11 @@ class Plan:
                 self.skipped[name] = str(error)
         if not self.domains:
             raise InputError(f"no task of {self.name} has its data: {next(iter(self.skipped.values()))}")
+        for job in self.jobs(done=[]):
+            if job.configs[0].init:
+                raise InputError("a benchmark starts each run afresh: leave init out")
+            if "network" in job.configs[0]:
+                check_trainable(job.configs[0], job.task)
         for name, reason in self.skipped.items():
             print(f"Skipping {name}: {reason}", file=sys.stderr)
 
@@ -74,15 +79,22 @@ class Plan:
             for method, config in self.configs.items():
                 if seeds := [seed for seed in self.seeds(method) if (name, method, seed) not in finished]:
                     task = make_task(source, target, config.windows, config.split)
-                    compounds = "network" in config and any(len(faults(x)) > 1 for x in task.classes.names)
+                    compounds = "network" in config and has_compounds(task.classes.names)
                     changes = {"network.compounds": True} if compounds else {}
                     yield Job(name, method, task, [changed(config, {**changes, "seed": seed}) for seed in seeds])
 
-    def claim(self, workdir: Path, overwrite: bool) -> Any:
-        """Methods and seeds may be added to a folder. Its data and each method's config may not change."""
-        data = run_folder.digest({name: fingerprint(*domains) for name, domains in self.domains.items()})
-        methods = {name: config.to_dict() for name, config in self.configs.items()}
-        return run_folder.claim(workdir, {"suite": self.name}, data, overwrite, CONTENTS, growing=methods)
+    def identity(self) -> dict[str, Any]:
+        """Methods, seeds and tasks may join a folder. A task's data and a method's config may not change."""
+        data = {f"task {name}": {"data_sha256": fingerprint(*domains)} for name, domains in self.domains.items()}
+        return {"suite": self.name, "parts": data | {name: config.to_dict() for name, config in self.configs.items()}}
+
+    def complete(self, done: Sequence[Row]) -> list[Row]:
+        """The runs of each method and seed that has all the tasks, whether planned now or earlier."""
+        rows = {(row["task"], row["method"], row["seed"]): row for row in done}
+        methods = list(dict.fromkeys(method for _, method, _ in rows))
+        pairs = sorted({key[1:] for key in rows}, key=lambda pair: (methods.index(pair[0]), pair[1]))
+        whole = [pair for pair in pairs if all((task, *pair) in rows for task in self.domains)]
+        return [rows[task, *pair] for task in self.domains for pair in whole]
 
 
 def method_configs(methods: Methods | None) -> dict[str, ConfigDict]:
@@ -111,16 +123,17 @@ def benchmark(
     (by default all), or configs by name. `root` holds a folder for each data set; without it they are downloaded.
     """
     plan = Plan(suite, methods, seeds, root)
-    with plan.claim(Path(workdir or run_folder.new_workdir(plan.name)), overwrite) as folder:
+    folder = Path(workdir or run_folder.new_workdir(plan.name))
+    with run_folder.claim(folder, plan.identity(), overwrite, CONTENTS):
         done, referees = finished_runs(folder), dict[str, Anchored | None]()
         for job in plan.jobs(done):
             print(f"{job.task_name}: {job.method}", file=sys.stderr)
-            done += _run(job, folder / "checkpoints" / run_folder.digest(job.task_name), referees)
+            done += _run(job, folder / "checkpoints" / run_folder.hash_of(job.task_name), referees)
             run_folder.write_json(folder / "progress.json", done)
-        rows = {(row["task"], row["method"], row["seed"]): row for row in done}
-        runs = [rows[task, name, seed] for task in plan.domains for name in plan.configs for seed in plan.seeds(name)]
-        (result := Benchmark(plan.name, runs, plan.skipped)).write(folder)
-        remove(folder / "checkpoints")
+        (result := Benchmark(plan.name, plan.complete(done), plan.skipped)).write(folder)
+        begun = {name for name, part in run_folder.stored_identity(folder)["parts"].items() if "method" in part}
+        if begun <= {run["method"] for run in result.runs}:
+            remove(folder / "checkpoints")
     return result
 
 
@@ -131,13 +144,15 @@ def _run(job: Job, checkpoints: Path, referees: dict[str, Anchored | None]) -> l
         anchored: Anchored | None = (own := fit_anchored(task, task.windowing, config.target_mix))
         fits = [own.fitted]
     else:
-        check_trainable(config, task)
-        key = run_folder.digest([job.task_name, config.windows.to_dict(), config.split.to_dict(), config.target_mix])
+        key = run_folder.hash_of([job.task_name, config.windows.to_dict(), config.split.to_dict(), config.target_mix])
         anchored = referees[key] = referees.get(key) or referee(task, config.target_mix)
         fits = fit_networks(job.configs, task, None, anchored and anchored.classes, checkpoints)
     rows = []
     for member, fitted in zip(job.configs, fits, strict=True):
         results = {} if fitted.failure else score(fitted, task, anchored and anchored.opinions)
+        if fitted.failure and not fitted.failed_too:
+            twin = score(fitted._replace(adapted=fitted.source_only), task, None)
+            results = {"source_only_target_accuracy": twin["target_accuracy"]}
         target = results.get("scores", {}).get("target", {})
         rows.append(
             {
@@ -147,6 +162,7 @@ def _run(job: Job, checkpoints: Path, referees: dict[str, Anchored | None]) -> l
                 **{f"{x}_accuracy": results.get(f"{x}_accuracy") for x in ("source", "source_only_target", "target")},
                 **{name: target.get(name) for name in ("macro_f1", "false_alarm_rate")},
                 "trusted": int(results.get("trust", {}).get("verdict") == "trusted"),
+                "window_seconds": task.windowing.seconds,
                 "split": f"by {' and '.join(dict.fromkeys([task.source.by, task.target.by]))}",
                 "same_bearing": task.same_specimens,
                 "simulated": task.simulated,

@@ -14,7 +14,7 @@ from jaxvib.training.step import split_config
 from jaxvib.workflows.anchoring import referee
 from jaxvib.workflows.benchmark import Methods, Plan, finished_runs
 from jaxvib.workflows.networks import task_network, training_data, twin_config
-from jaxvib.workflows.run_folder import digest
+from jaxvib.workflows.run_folder import hash_of
 
 TRIAL_STEPS = 20
 
@@ -42,10 +42,14 @@ def estimate(
         row["runs"] += len(job.configs)
         row["seconds"] += scoring
         for config in (twin_config(job.configs[0]), job.configs[0]) if "network" in job.configs[0] else ():
-            kind = digest([config.network.to_dict(), config.method == "source_only", len(job.configs)])
-            trials[kind] = trials.get(kind) or _trial(config, len(job.configs), job.task)
-            program = digest([config.method, kind, config.anchor])
-            for key, seconds in zip((program, program + job.task_name), trials[kind], strict=True):
+            # Methods that align cost about the same: nearly all of a step is the network's.
+            work = config.method if config.method in ("source_only", "adabn") else "alignment"
+            kind = hash_of(
+                [work, config.network.to_dict(), config.windows.length, config.train.batch_size, len(job.configs)]
+            )
+            compiling, stepping = trials[kind] = trials.get(kind) or _trial(config, len(job.configs), job.task)
+            program, steps = hash_of(config.to_dict()), config.train.epochs * config.train.steps_per_epoch
+            for key, seconds in ((program, compiling), (program + job.task_name, stepping * steps)):
                 row["seconds"] += seconds * (key not in counted)
                 counted.add(key)
     return list(rows.values())
@@ -60,7 +64,7 @@ def _scoring_seconds(task: Task) -> float:
 
 
 def _trial(config: ConfigDict, runs: int, task: Task) -> tuple[float, float]:
-    """The seconds to compile, and those to train `runs` seeds."""
+    """The seconds to compile, and those of a step of `runs` seeds."""
     trainer, numbers = split_config(config, task_network(config, task), task.windowing)
     layout = choose_layout(trainer, [numbers] * runs, data := training_data(task))
     began = time.monotonic()
@@ -72,4 +76,4 @@ def _trial(config: ConfigDict, runs: int, task: Task) -> tuple[float, float]:
     timed = time.monotonic()
     group.advance(2, at_most=2 + TRIAL_STEPS)
     pace = (time.monotonic() - timed) / (int(group.states[0].step) - 2)
-    return compiled - began, pace * trainer.steps * -(-runs // layout.runs)
+    return compiled - began, pace * -(-runs // layout.runs)

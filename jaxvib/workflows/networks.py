@@ -19,7 +19,7 @@ from jaxvib.models.spectral_transform import QUARTERS
 from jaxvib.training.loop import Run, Variables, fit
 from jaxvib.training.step import Data
 from jaxvib.workflows.anchoring import anchored_windowing
-from jaxvib.workflows.run_folder import digest
+from jaxvib.workflows.run_folder import hash_of
 from jaxvib.workflows.scoring import Fitted, Sample, sample_windows
 
 
@@ -48,20 +48,22 @@ def fit_networks(
     def new_run(config: ConfigDict, start: Variables | None) -> Run:
         return Run(config, checkpoints and checkpoints / _name(config), start)
 
+    def fitted(run: Run, twin: Run, history: list[dict[str, Any]]) -> Fitted:
+        return Fitted(
+            scorer(run.variables), scorer(twin.variables), history, twin.failure or run.failure, bool(twin.failure)
+        )
+
     start = initial.variables if initial else None
     twins = {_name(config): new_run(config, start) for config in map(twin_config, configs)}
     fit(list(twins.values()), network, task.windowing, data, observe)
     pairs = [twins[_name(twin_config(config))] for config in configs]
     if configs[0].method == "source_only":
-        return [Fitted(scorer(run.variables), scorer(run.variables), run.history, run.failure) for run in pairs]
+        return [fitted(run, run, run.history) for run in pairs]
 
     warm = configs[0].train.warm_start
     runs = [new_run(config, twin.variables if warm else start) for config, twin in zip(configs, pairs, strict=True)]
     fit(runs, network, task.windowing, data._replace(anchors=anchors if configs[0].anchor else None), observe)
-    return [
-        Fitted(scorer(run.variables), scorer(twin.variables), twin.history + run.history, twin.failure or run.failure)
-        for run, twin in zip(runs, pairs, strict=True)
-    ]
+    return [fitted(run, twin, twin.history + run.history) for run, twin in zip(runs, pairs, strict=True)]
 
 
 def twin_config(config: ConfigDict) -> ConfigDict:
@@ -71,7 +73,7 @@ def twin_config(config: ConfigDict) -> ConfigDict:
 
 def _name(config: ConfigDict) -> str:
     """The same for runs that would come out the same on one task."""
-    return f"{config.method}-{digest({key: value for key, value in config.to_dict().items() if key != 'data'})}"
+    return f"{config.method}-{hash_of({key: value for key, value in config.to_dict().items() if key != 'data'})}"
 
 
 def check_trainable(config: ConfigDict, task: Task) -> None:

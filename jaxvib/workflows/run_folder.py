@@ -33,7 +33,7 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
-def digest(settings: Any) -> str:
+def hash_of(settings: Any) -> str:
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]
 
 
@@ -43,73 +43,70 @@ def new_workdir(name: str) -> Path:
 
 @contextmanager
 def claim(
-    workdir: Path | None,
-    config: dict[str, Any],
-    fingerprint: str,
-    overwrite: bool,
-    contents: Sequence[str] = CONTENTS,
-    growing: dict[str, Any] | None = None,
+    workdir: Path | None, identity: dict[str, Any], overwrite: bool, contents: Sequence[str] = CONTENTS
 ) -> Iterator[Path | None]:
-    """Holds a folder that is new, or whose run has this same config and data. Only the writing host gets it.
+    """Holds a folder that is new, or whose run has this same identity. Only the writing host gets it.
 
-    The configs in `growing` must be the same as those that the folder has under their names, if it has any.
+    `identity` is a config with its `data_sha256`. If it has `parts`, the folder may hold others, and gains these.
     """
-    wanted = json.loads(json.dumps({**config, "data_sha256": fingerprint} | ({"methods": growing} if growing else {})))
-    folder = workdir if hosts.is_writer() else None
+    wanted, folder = json.loads(json.dumps(identity)), workdir if hosts.is_writer() else None
     with ExitStack() as held:
-        problem = folder and _take(folder, wanted, overwrite, contents, held)
-        problems, configs = zip(*hosts.from_all([problem, wanted]), strict=True)
+        problem = folder and (_lock(folder, held) or _prepare(folder, wanted, overwrite, contents))
+        problems, identities = zip(*hosts.from_all([problem, wanted]), strict=True)
         if problems[0]:
             raise InputError(problems[0])
-        if difference := next(filter(None, (_difference(configs[0], other) for other in configs)), None):
+        if difference := next(filter(None, (_difference(identities[0], other) for other in identities)), None):
             raise InputError(f"another host started {difference}: give all the same command and files")
         yield folder
 
 
-def _take(
-    folder: Path, wanted: dict[str, Any], overwrite: bool, contents: Sequence[str], held: ExitStack
-) -> str | None:
-    """Why the folder cannot be had, if it cannot."""
+def stored_identity(folder: Path) -> dict[str, Any]:
+    """Empty unless jaxvib wrote the folder's config.json."""
+    try:
+        stored = json.loads((folder / "config.json").read_bytes())
+        return stored if "jaxvib" in stored["versions"] else {}
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
+
+
+def _lock(folder: Path, held: ExitStack) -> str | None:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         held.enter_context(filelock.FileLock(folder / ".lock").acquire(blocking=False))
     except filelock.Timeout:
         return f"{folder}: another process is running here; wait, or choose another --workdir"
+    return None
+
+
+def _prepare(folder: Path, wanted: dict[str, Any], overwrite: bool, contents: Sequence[str]) -> str | None:
+    """Why the folder cannot be had, if it cannot."""
+    stored, present = stored_identity(folder), [name for name in contents if (folder / name).exists()]
+    if present and not stored:
+        return f"{folder} holds {', '.join(present)} from something else; choose another --workdir"
     if overwrite:
-        remove(*(folder / name for name in contents))
-    elif conflict := _conflict(folder, wanted, contents):
-        return f"{folder} holds {conflict}; choose another --workdir, or pass --overwrite"
+        remove(*(folder / name for name in present))
+        stored = {}
+    elif stored and (difference := _difference(stored, wanted)):
+        return f"{folder} holds {difference}; choose another --workdir, or pass --overwrite"
     remove(*(draft for name in contents for draft in drafts_of(folder / name)))
     versions = {name: version(name) for name in ("jaxvib", "jax", "flax", "optax", "numpy", "scipy")}
-    stored = json.loads(path.read_bytes()) if (path := folder / "config.json").exists() else {}
-    if (merged := _merged(stored or {**wanted, "versions": versions}, wanted)) != stored:
-        write_json(path, merged)
+    if (merged := _with_parts(stored or {**wanted, "versions": versions}, wanted)) != stored:
+        write_json(folder / "config.json", merged)
     print(f"Run folder: {folder}", file=sys.stderr)
     return None
 
 
-def _conflict(folder: Path, wanted: dict[str, Any], contents: Sequence[str]) -> str | None:
-    if not (present := [name for name in contents if (folder / name).exists()]):
-        return None
-    try:
-        return _difference(json.loads((folder / "config.json").read_bytes()), wanted)
-    except (OSError, ValueError, TypeError):
-        return f"{', '.join(present)} from something else"
-
-
-def _difference(first: Any, second: Any) -> str | None:
-    first, second = _flat(_merged(first, second)), _flat(_merged(second, first))
-    # The fingerprint stands for the data, wherever its files lie now.
+def _difference(first: dict[str, Any], second: dict[str, Any]) -> str | None:
+    first, second = _flat(_with_parts(first, second)), _flat(_with_parts(second, first))
+    # The hash stands for the data, wherever its files lie now.
     keys = (key for key in first | second if not key.endswith("root") and not key.startswith("versions."))
-    changed = [key for key in keys if first.get(key) != second.get(key)]
-    if changed == ["data_sha256"]:
-        return "a run on other data"
-    return f"a run with another {', '.join(key for key in changed[:4] if key != 'data_sha256')}" if changed else None
+    changed = [key.removeprefix("parts.") for key in keys if first.get(key) != second.get(key)]
+    settings = [key for key in changed if not key.endswith("data_sha256")]
+    return f"a run with another {', '.join(settings[:4])}" if settings else "a run on other data" if changed else None
 
 
-def _merged(config: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
-    """With the methods that only the other has."""
-    return config | {"methods": other["methods"] | config.get("methods", {})} if "methods" in other else config
+def _with_parts(identity: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    return identity | {"parts": other["parts"] | identity.get("parts", {})} if "parts" in other else identity
 
 
 def _flat(tree: Any, name: str = "") -> dict[str, Any]:

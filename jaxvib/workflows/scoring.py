@@ -22,12 +22,13 @@ Sample = list[tuple[Recording, np.ndarray]]
 
 
 class Fitted(NamedTuple):
-    """After a `failure`, the scorers are of no use."""
+    """After a `failure`, `adapted` is of no use; nor is `source_only`, if it `failed_too`."""
 
     adapted: Scorer
     source_only: Scorer
     history: list[dict[str, Any]]
     failure: str | None = None
+    failed_too: bool = False
 
 
 def sample_windows(recordings: Sequence[Recording], windowing: Windowing, about: int = SAMPLED_WINDOWS) -> Sample:

@@ -39,6 +39,7 @@ def study(
         variants = choose("the study", variants, STUDIES)(config)
     if seeds < 1 or (folds is not None and folds < 2):
         raise InputError("a study needs at least 1 seed, and cross-validation at least 2 folds")
+    seeds = 1 if config.method == "anchored" else seeds  # It draws no random numbers.
     folder = Path(workdir or new_workdir("study"))
     splits = [{"split.folds": folds, "split.fold": fold} for fold in range(folds)] if folds else [{}]
     runs: dict[str, list[Results]] = {name: [] for name in variants}

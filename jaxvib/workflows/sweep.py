@@ -33,7 +33,7 @@ def sweep(
     workdir: str | os.PathLike | None = None,
     *,
     grid: Grid | None = None,
-    select: str = "anchored_agreement",
+    select: str | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:
     """The results.json of the chosen member, with the rows of sweep.csv under `members`.
@@ -42,7 +42,7 @@ def sweep(
     ordinary run's, for the member that the rule `select` chooses.
     """
     began = time.monotonic()
-    choose("the selection rule", select, selection.RULES)
+    choose("the selection rule", select := select or selection.DEFAULT_RULE, selection.RULES)
     grid = checked_grid(config, grid)
     for key, values in grid.items():
         for value in values:

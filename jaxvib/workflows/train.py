@@ -72,11 +72,13 @@ def run(
 ) -> Model:
     """The trained model, with its results. Without a `workdir`, nothing is written."""
     config = check_config(copy.deepcopy(config))
+    if workdir and config.init and Path(config.init).resolve() in (workdir.resolve(), workdir.resolve() / "model"):
+        raise InputError(f"a run in {workdir} would replace the model that it starts from: choose another --workdir")
     initial = _initial(config)
     task = make_task(source, target, config.windows, config.split)
     _check_fit(config, task, initial)
     data = fingerprint(source, target) + (f"+{storage.checksum(initial)}" if initial else "")
-    with run_folder.claim(workdir, config.to_dict(), data, overwrite) as folder:
+    with run_folder.claim(workdir, {**config.to_dict(), "data_sha256": data}, overwrite) as folder:
         if folder and jax.process_count() == 1 and _is_finished(folder, target):
             return Model(load(folder / "model").scorer, json.loads((folder / "results.json").read_bytes()))
         fitted, measured = fit(config, task, initial, folder and folder / "checkpoints")

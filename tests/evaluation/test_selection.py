@@ -41,7 +41,7 @@ def test_the_scores_equal_their_formulas():
 
 def test_methods_are_compared_by_task_and_a_diverged_run_counts_as_wrong():
     accuracies = {"good": [[0.9, 0.7], [0.6, 0.8], [1.0, 0.9]], "bad": [[0.5, 0.3], [0.6, None], [0.9, 0.7]]}
-    common = {"source_only_target_accuracy": 0.5, "false_alarm_rate": None, "trusted": 0}
+    common = {"source_only_target_accuracy": 0.5, "false_alarm_rate": None, "trusted": 0, "window_seconds": 1}
     good, bad = compare(
         [
             {"method": method, "task": task, "target_accuracy": accuracy, "failure": accuracy is None, **common}

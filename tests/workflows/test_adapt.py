@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -91,6 +92,26 @@ def test_a_finished_run_is_shown_again_and_never_overwritten_unasked(site, capsy
     assert (site / "run" / "model" / "arrays.npz").stat().st_mtime_ns == before
     with pytest.raises(jaxvib.InputError, match="exists"):
         jaxvib.load(site / "run").save(site / "run" / "model")
+
+
+def test_overwrite_spares_other_programs_files_and_the_starting_model(site, tmp_path, capsys):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "mine.py").touch()
+    assert run(*adapt_command(site, tmp_path), "--overwrite") == 2
+    assert run(*adapt_command(site), "--init", site / "run" / "model", "--overwrite") == 2
+    first, second = capsys.readouterr().err.splitlines()
+    assert ("something else" in first, "starts from" in second) == (True, True)
+    assert ((tmp_path / "model" / "mine.py").exists(), (site / "run" / "model").exists()) == (True, True)
+
+
+def test_an_output_goes_through_a_link_or_a_pipe(site, tmp_path):
+    (tmp_path / "link.csv").symlink_to(tmp_path / "real.csv")
+    reader, writer = os.pipe()
+    for output in (tmp_path / "link.csv", f"/dev/fd/{writer}"):
+        assert run("predict", site / "run", site / "new", "--output", output, *FLAGS) == 0
+    os.close(writer)
+    with os.fdopen(reader, "rb") as pipe:
+        assert pipe.read() == (tmp_path / "real.csv").read_bytes()
 
 
 def test_a_finished_runs_predictions_follow_renamed_files(site, tmp_path):
