@@ -53,12 +53,13 @@ class Ours:
 
     def fixture(self, inferred_windows: int = 0) -> dict[str, Any]:
         """Plain arrays: the weights, the data, and what we make of one batch late in training, with every term on."""
+        pools = self._data.source, self._data.target
         shared = {
             "config": self._config.to_dict(),
             "classes": len(self.task.classes.names),
             "params": _flat(self._state.params),
-            "pools": jax.device_get([list(self._data.source), list(self._data.target)]),
-            "signal_labels": self._data.labels,
+            "pools": [[np.array(x[: None if x is pool.samples else pool.signals]) for x in pool[:3]] for pool in pools],
+            "signal_labels": np.array(self._data.labels),
         }
         if inferred_windows:
             noise = np.random.default_rng(0).normal(size=(inferred_windows, self.task.windowing.length))

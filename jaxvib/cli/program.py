@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import itertools
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -49,8 +50,12 @@ def configure_jax() -> None:
 
 
 def launch() -> int:
-    """`main`, in a process of its own, where few searches for garbage spare a short run a fifth of its time."""
-    gc.set_threshold(100_000)
+    """`main`, in a process of its own."""
+    gc.set_threshold(100_000)  # Searches for garbage would take a fifth of a short run.
+    # A failed read or write of a checkpoint is reported in one line. Orbax would add tracebacks from its threads.
+    for name in ("absl", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    sys.unraisablehook = lambda _: None
     status = main()
     gc.freeze()
     return status

@@ -10,6 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, UInt32
+from numpy.typing import ArrayLike
 
 from jaxvib.data.recording import Signal
 from jaxvib.dsp.resampling import resample
@@ -98,12 +99,22 @@ def choose_windowing(windows: Mapping[str, Any], domains: Sequence[Sequence[Sign
     return Windowing(rate, int(revolutions * rate * 60 / rpm), rpm=rpm)
 
 
+def padded(vector: ArrayLike) -> Array:
+    """With zeros, to a power of two from 64 on. Past 2^24, memory matters more than a compile."""
+    size = np.size(vector)
+    return jnp.asarray(np.pad(vector, (0, 0 if size > 2**24 else max(1 << (size - 1).bit_length(), 64) - size)))
+
+
 class Pool(NamedTuple):
-    """Signals end to end. Signal i has `positions[i]` places for a window, the first at `starts[i]`."""
+    """Signals end to end. Signal i of `signals` has `positions[i]` places for a window, the first at `starts[i]`.
+
+    The arrays are padded to round sizes, so that tasks of about one size share a compiled program.
+    """
 
     samples: Array
     starts: Array
     positions: Array
+    signals: Array
 
     @classmethod
     def of(cls, signals: Sequence[Signal], windowing: Windowing) -> "Pool":
@@ -112,11 +123,11 @@ class Pool(NamedTuple):
         pieces = [windowing.resampled(signal).astype(np.float32) for signal in signals]
         lengths = np.array([len(piece) for piece in pieces], np.int32)
         arrays = np.concatenate(pieces), np.cumsum(lengths) - lengths, lengths - windowing.length + 1
-        return cls(*map(jnp.asarray, arrays))
+        return cls(*map(padded, arrays), jnp.asarray(len(pieces), jnp.uint32))
 
     def draw(self, dice: UInt32[Array, "2 n"]) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
         """From random bits, each window's signal and start. A long signal is no likelier than a short one."""
-        signal = (dice[0] % len(self.starts)).astype(int)
+        signal = (dice[0] % self.signals).astype(int)
         return signal, self.starts[signal] + (dice[1] % self.positions[signal].astype(dice.dtype)).astype(int)
 
     def windows(self, starts: Int[Array, " n"], length: int) -> Float[Array, "n t"]:

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +26,15 @@ def save(folder: Path, state: State, history: History) -> None:
     """Orbax writes aside and renames, and older states go only afterwards, so a failed save costs none of them."""
     if int(state.step) in (0, *_steps(folder)):
         return
+    leaves = [np.asarray(leaf) for leaf in jax.tree.leaves(state)]  # A scalar would come back as a Python number.
     notes = {"format_version": FORMAT_VERSION, "layout": _layout(state), "history": history}
-    arrays = {"notes": np.frombuffer(json.dumps(notes).encode(), np.uint8), "state": jax.tree.leaves(state)}
+    arrays = {"notes": np.frombuffer(json.dumps(notes).encode(), np.uint8), "state": leaves}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         remove(*folder.glob("*-tmp*"))  # Of a save that was cut short.
-        _checkpointer().save(folder.resolve() / str(int(state.step)), {**arrays, "sha256": _checksum(arrays)})
+        _undisturbed(_checkpointer().save, folder.resolve() / str(state.step), {**arrays, "sha256": _checksum(arrays)})
     except Exception as error:
-        cause = str(error).partition(" [source locations")[0]
+        cause = "No space left on device" if "RESOURCE_EXHAUSTED" in str(error) else str(error).partition(" [")[0]
         raise InputError(f"{folder}: cannot save a checkpoint ({cause}); make room, and run this again") from error
     remove(*(folder / str(step) for step in _steps(folder)[KEPT:]))
 
@@ -52,12 +55,18 @@ def restore(folder: Path, like: State) -> tuple[State, History] | None:
 
 def _read(path: Path) -> dict[str, Any] | None:
     try:
-        arrays = _checkpointer().restore(path)
+        arrays = _undisturbed(_checkpointer().restore, path)
         return arrays if np.array_equal(arrays.pop("sha256"), _checksum(arrays)) else None
     except (MemoryError, PermissionError):
         raise
     except Exception:  # Orbax has no one error for damage.
         return None
+
+
+def _undisturbed(call: Callable[..., Any], *arguments: Any) -> Any:
+    """Ctrl-C waits for the call, whose threads would otherwise go on writing."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(call, *arguments).result()
 
 
 def _steps(folder: Path) -> list[int]:

@@ -4,6 +4,7 @@ import functools
 import math
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -16,11 +17,18 @@ from jaxvib.training.step import Data, Numbers, State, Trainer
 # A call to the devices lasts about this long, so that progress and Ctrl-C are heard.
 CALL_SECONDS = 3.0
 MEMORY_SHARE = 0.6
+MOST_MEMORY_MAPS = 45_000  # Of 65,530.
 
 
 @functools.lru_cache(maxsize=32)
 def compiled(trainer: Trainer, layout: Layout) -> tuple[Callable[..., Any], Callable[..., Any]]:
     return layout.map(trainer.init, own=1), layout.map(trainer.advance, own=2)
+
+
+def _make_room_for_programs() -> None:
+    """A CPU program takes thousands of memory maps, and JAX keeps every one. At Linux's limit it would crash."""
+    if (maps := Path("/proc/self/maps")).exists() and maps.read_bytes().count(b"\n") > MOST_MEMORY_MAPS:
+        jax.clear_caches()
 
 
 def choose_layout(trainer: Trainer, numbers: Sequence[Numbers], data: Data) -> Layout:
@@ -54,6 +62,7 @@ class Group:
     """`states` are the runs' latest, in host memory."""
 
     def __init__(self, trainer: Trainer, layout: Layout, numbers: Sequence[Numbers], data: Data) -> None:
+        _make_room_for_programs()
         self._layout, self._count = layout, len(numbers)
         self._init, self._advance = compiled(trainer, layout)
         self._numbers, self._data = layout.put(numbers), layout.replicate(data)

@@ -30,9 +30,9 @@ class Data(NamedTuple):
     """
 
     source: Pool
-    labels: Any
+    labels: Array
     target: Pool
-    anchors: Any = None
+    anchors: Array | None = None
 
 
 class State(NamedTuple):

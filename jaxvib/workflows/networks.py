@@ -10,7 +10,7 @@ from ml_collections import ConfigDict
 
 from jaxvib.data.labels import faults
 from jaxvib.data.task import Task
-from jaxvib.data.windows import Pool
+from jaxvib.data.windows import Pool, padded
 from jaxvib.errors import InputError, choose
 from jaxvib.inference.network_scorer import NetworkScorer
 from jaxvib.methods.registry import METHODS
@@ -62,7 +62,9 @@ def fit_networks(
 
     warm = configs[0].train.warm_start
     runs = [new_run(config, twin.variables if warm else start) for config, twin in zip(configs, pairs, strict=True)]
-    fit(runs, network, task.windowing, data._replace(anchors=anchors if configs[0].anchor else None), observe)
+    if configs[0].anchor and anchors is not None:
+        data = data._replace(anchors=padded(anchors))
+    fit(runs, network, task.windowing, data, observe)
     return [fitted(run, twin, twin.history + run.history) for run, twin in zip(runs, pairs, strict=True)]
 
 
@@ -92,7 +94,7 @@ def task_network(config: ConfigDict, task: Task) -> Network:
 
 def training_data(task: Task) -> Data:
     source, target = (Pool.of([r.signal for r in side.train], task.windowing) for side in (task.source, task.target))
-    return Data(source, np.array([task.classes.index(r.label or "") for r in task.source.train]), target)
+    return Data(source, padded([task.classes.index(r.label or "") for r in task.source.train]), target)
 
 
 def _resolved(settings: Mapping[str, Any], task: Task) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import chex
 import jax
 import numpy as np
 import pytest
-from tiny import tiny_config, tiny_task, trained
+from tiny import tiny_config, tiny_domains, tiny_task, trained
 
 from jaxvib.data.datasets import load_domains
 from jaxvib.data.task import make_task
@@ -12,7 +12,7 @@ from jaxvib.errors import InputError
 from jaxvib.presets import changed, get_config
 from jaxvib.training import group, loop
 from jaxvib.training.devices import DealtRuns
-from jaxvib.training.step import split_config
+from jaxvib.training.step import Trainer, split_config
 from jaxvib.workflows.networks import task_network, training_data
 
 pytestmark = [
@@ -49,6 +49,20 @@ def test_members_equal_their_own_runs_even_if_one_diverges_and_one_is_ahead(tmp_
         assert len(member.history) == len(own.history)
         if not member.failure:
             chex.assert_trees_all_close(member.variables, own.variables, atol=1e-5)
+
+
+def test_a_groups_checkpoints_serve_its_members_alone_too(tmp_path):
+    runs, task = [loop.Run(changed(CONFIG, {"seed": n}), tmp_path / str(n)) for n in range(5)], tiny_task(CONFIG)
+    loop.fit(runs, task_network(CONFIG, task), task.windowing, training_data(task), lambda _: {})
+    again = trained(runs[3].config, folder=runs[3].folder, observe=lambda _: pytest.fail("it trained again"))
+    chex.assert_trees_all_equal(again.variables, runs[3].variables)
+
+
+def test_recordings_of_other_lengths_and_number_need_no_new_program(monkeypatch):
+    trained(CONFIG)
+    monkeypatch.setattr(Trainer, "batch", lambda *_: pytest.fail("the step was traced again"))
+    shorter = [recording.span(0, 4321 + n) for n, recording in enumerate(tiny_domains()[1])]
+    assert len(trained(CONFIG, tiny_task(CONFIG, [*shorter, shorter[0].span(0, 900)])).history) == 2
 
 
 def test_an_accelerators_groups_fit_its_memory(monkeypatch):
