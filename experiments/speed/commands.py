@@ -106,13 +106,13 @@ def text(scratch: Path, data: Path) -> Iterator[Row]:
 
 
 def cross_load(scratch: Path, data: Path) -> Iterator[Row]:
-    """The whole command, against the JAN twin's training alone on UDTL's schedule."""
+    """The whole command, against the JAN twin's training alone on UDTL's schedule. Both take the class mix as given."""
     import torch
 
     from experiments.speed.twins.trainer import Twin, tensor
 
     task = {"data.root": str(data / "cwru"), "data.classes": "ten", "data.target": "DE", "data.target_load": 2}
-    words = [f"--config.{key}={value}" for key, value in task.items()]
+    words = [f"--config.{key}={value}" for key, value in (task | {"target_mix": "source"}).items()]
     row = command("CWRU 0 to 2 hp", "--config=anchored:cwru", *words, f"--workdir={scratch / 'load'}", "--overwrite")
     accuracy = json.loads((scratch / "load/results.json").read_bytes())["target_accuracy"]
 

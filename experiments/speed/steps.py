@@ -14,7 +14,7 @@ from ml_collections import ConfigDict
 
 from jaxvib.presets import changed, get_config
 
-ROUNDS = 7
+ROUNDS, LONG_ROUNDS, LONG_SECONDS = 7, 3, 20
 # With these, glibc keeps freed memory, and a step does not fault its pages in again.
 MALLOC = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**35)}
 
@@ -41,7 +41,7 @@ def cases(on_cpu: bool) -> dict[str, Case]:
         "sweep step": Case(_config("uctl", "cwru"), 50, members=25),
         "pgast step": Case(_config("pgast", "cwru"), 20),
         "jan step": Case(_config("jan", "cwru"), 30),
-        "paper step": Case(_config("uctl", "paper", batch_size=2), 3) if on_cpu else Case(_config("uctl", "paper"), 10),
+        "paper step": Case(_config("uctl", "paper", batch_size=2), 6) if on_cpu else Case(_config("uctl", "paper"), 10),
         "paper inference": Case(_config("uctl", "paper", batch_size=2), 1, windows=8),
         "paper latency": Case(_config("uctl", "paper", batch_size=2), 5, windows=1),
     }
@@ -73,6 +73,7 @@ def _serve(pipe: Connection, case: Case, fixture: dict[str, Any], options: dict[
     work(2)
     pipe.send(operations)
     while pipe.recv():
+        work(min(2, case.calls))  # The others' turns have left its memory cold.
         began = time.perf_counter()
         work(case.calls)
         pipe.send((time.perf_counter() - began) / case.calls)
@@ -101,7 +102,9 @@ def compare(name: str, case: Case) -> list[dict[str, Any]]:
         pipe.send(go_on)
         return pipe.recv()
 
-    turns = [{label: ask(pipe, True) for label, pipe in pipes.items()} for _ in range(ROUNDS)]
+    turns: list[dict[str, float]] = []
+    while len(turns) < (LONG_ROUNDS if turns and case.calls * sum(turns[0].values()) > LONG_SECONDS else ROUNDS):
+        turns.append({label: ask(pipe, True) for label, pipe in pipes.items()})
     medians, peak = {label: statistics.median(turn[label] for turn in turns) for label in pipes}, matmul_peak()
     return [
         {

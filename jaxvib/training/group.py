@@ -14,8 +14,8 @@ from jaxvib.training import hosts
 from jaxvib.training.devices import DealtRuns, Layout, SharedBatch
 from jaxvib.training.step import Data, Numbers, State, Trainer
 
-# A call to the devices lasts about this long, so that progress and Ctrl-C are heard.
-CALL_SECONDS = 3.0
+# A call to the devices lasts at most about this long: Ctrl-C waits for it, but each call maps its memory afresh.
+CALL_SECONDS = 6.0
 MEMORY_SHARE = 0.6
 MOST_MEMORY_MAPS = 45_000  # Of 65,530.
 
