@@ -28,7 +28,10 @@ def protocol(lab: Lab, regime: str = "heterogeneous") -> ConfigDict:
 
 def confusion_figure(lab: Lab, study: str, variants: list[str], fold: int, name: str) -> None:
     files = {variant: lab.folder / study / variant / f"seed0-fold{fold}" / "results.json" for variant in variants}
-    lab.save(confusions({v: json.loads(path.read_bytes())["scores"]["target"] for v, path in files.items()}), name)
+    results = {variant: json.loads(path.read_bytes()) for variant, path in files.items()}
+    figure = confusions({variant: run["scores"]["target"] for variant, run in results.items()})
+    figure.suptitle("from a simulated source" * results[variants[0]]["simulated"])
+    lab.save(figure, name)
 
 
 def pgast_curves(lab: Lab) -> Rows:

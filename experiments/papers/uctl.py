@@ -17,6 +17,7 @@ from jaxvib.models.cost import multiply_adds, parameters
 from jaxvib.models.network import build_network
 from jaxvib.presets import changed, method_defaults
 from jaxvib.reports.figures import panels
+from jaxvib.reports.pages import PALETTE
 
 # Our copy of the paper lacks the table that names its positions A, B and C.
 SENSORS = {"cwru": ("DE", "FE", "BA"), "xjtu": ("1", "2", "3")}
@@ -60,6 +61,7 @@ def uctl_convergence(lab: Lab) -> Rows:
                 "cold start, anchored": changed(config, {"train.warm_start": False, "anchor": True}),
                 "oracle: target labels": changed(oracle, {"data.source": target}),
             }
+            axes.set_prop_cycle(color=PALETTE)
             for way, variant in ways.items():
                 run = lab.run(
                     f"uctl/{name} {source} to {target}" + f", {way.partition(':')[0]}" * (variant != config), variant

@@ -123,7 +123,7 @@ class Pool(NamedTuple):
         pieces = [windowing.resampled(signal).astype(np.float32) for signal in signals]
         lengths = np.array([len(piece) for piece in pieces], np.int32)
         arrays = np.concatenate(pieces), np.cumsum(lengths) - lengths, lengths - windowing.length + 1
-        return cls(*map(padded, arrays), jnp.asarray(len(pieces), jnp.uint32))
+        return cls._make([*map(padded, arrays), jnp.asarray(len(pieces), jnp.uint32)])
 
     def draw(self, dice: UInt32[Array, "2 n"]) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
         """From random bits, each window's signal and start. A long signal is no likelier than a short one."""
