@@ -4,11 +4,12 @@
 #
 #   experiments/accelerator.sh pack DATA     with a network: puts the other wheels and five CWRU files in carry/
 #   experiments/accelerator.sh tests
+#   experiments/accelerator.sh forms         the plain arithmetic against the CPU's forms
 #   experiments/accelerator.sh speed PART... "paper step", sweep, "paper inference", "paper latency", uctl, pgast, jan
 #   experiments/accelerator.sh paper         the paper preset on the six CWRU tasks; repeat it until it exits 0
 set -euo pipefail
 cd "$(dirname "$0")/.."
-stage=${1:?name a stage: pack, tests, speed or paper}
+stage=${1:?name a stage: pack, tests, forms, speed or paper}
 shift
 
 if [ "$stage" = pack ]; then
@@ -26,8 +27,9 @@ export PYTHONPATH=$PWD:$PWD/runs/packages PYTHONUNBUFFERED=1
 limited() { timeout --signal=INT --kill-after=30 540 python3 "$@"; }
 case $stage in
   tests)
-    JAX_PLATFORMS=${JAX_PLATFORMS:-cuda} JAX_DEFAULT_MATMUL_PRECISION=highest XLA_PYTHON_CLIENT_PREALLOCATE=false \
-      limited -m pytest -n 8 --dist loadgroup --ignore tests/test_notebooks.py "$@" ;;
+    XLA_FLAGS=--xla_gpu_deterministic_ops=true JAX_PLATFORMS=cuda XLA_PYTHON_CLIENT_PREALLOCATE=false \
+      limited -m pytest -n 14 --dist loadgroup --ignore tests/test_notebooks.py "$@" ;;
+  forms) limited -m experiments.speed.forms ;;
   speed) limited -m experiments.speed carry "$@" ;;
   paper)
     limited -m jaxvib.main benchmark cross-sensor --root carry --methods uctl:paper --seeds 1 \

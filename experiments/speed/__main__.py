@@ -21,7 +21,8 @@ def main() -> None:
     from experiments.speed import commands, steps
     from jaxvib.reports.tables import markdown, write_table
 
-    cases = steps.cases(on_cpu=jax.default_backend() == "cpu")
+    on_cpu = jax.default_backend() == "cpu"
+    cases = steps.cases(on_cpu)
     parts = [*cases, *commands.GROUPS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cwru")
@@ -30,7 +31,7 @@ def main() -> None:
     for name in (name for name in parts if name.startswith(tuple(args.parts) or "")):
         with tempfile.TemporaryDirectory() as scratch:
             if name in cases:
-                rows = steps.compare(name, cases[name])
+                rows = steps.compare(name, cases[name], on_cpu)
             else:
                 os.environ["JAX_COMPILATION_CACHE_DIR"] = f"{scratch}/compiled"  # A first run finds nothing compiled.
                 rows = list(commands.GROUPS[name](Path(scratch), args.data))

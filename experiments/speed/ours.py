@@ -71,9 +71,8 @@ class Ours:
             return batch, self._trainer.gradients(state, numbers, batch)
 
         alone = SharedBatch(1)
-        with jax.default_matmul_precision("highest"):
-            arguments = (alone.put([tree]) for tree in (self._state, self._numbers, self._data))
-            ((batch, (gradients, (terms, _))),) = alone.get(alone.map(one_batch, own=2)(*arguments))
+        arguments = (alone.put([tree]) for tree in (self._state, self._numbers, self._data))
+        ((batch, (gradients, (terms, _))),) = alone.get(alone.map(one_batch, own=2)(*arguments))
         windows = np.concatenate([batch.source, batch.target])
         return shared | {
             "windows": windows,
@@ -98,7 +97,7 @@ def _settled(state: State) -> State:
 def matmul_peak() -> float:
     """The machine's float32 operations a second, on a large product."""
     size = 2048 if jax.default_backend() == "cpu" else 8192
-    matrix, square, seconds = jnp.ones((size, size)), jax.jit(lambda x: x @ x), []
+    matrix, square, seconds = jnp.ones((size, size)), jax.jit(lambda x: jnp.matmul(x, x, precision="float32")), []
     for _ in range(9):
         began = time.perf_counter()
         square(matrix).block_until_ready()

@@ -41,20 +41,22 @@ def cases(on_cpu: bool) -> dict[str, Case]:
         "sweep step": Case(_config("uctl", "cwru"), 50, members=25),
         "pgast step": Case(_config("pgast", "cwru"), 20),
         "jan step": Case(_config("jan", "cwru"), 30),
-        "paper step": Case(_config("uctl", "paper", batch_size=2), 6) if on_cpu else Case(_config("uctl", "paper"), 10),
-        "paper inference": Case(_config("uctl", "paper", batch_size=2), 1, windows=8),
+        "paper step": Case(_config("uctl", "paper", batch_size=2 if on_cpu else 8), 6 if on_cpu else 30),
+        "paper inference": Case(_config("uctl", "paper", batch_size=2), 1, windows=8 if on_cpu else 64),
         "paper latency": Case(_config("uctl", "paper", batch_size=2), 5, windows=1),
     }
 
 
-# Each twin's options and environment.
-TWINS = {
-    "PyTorch eager": ({}, {}),
-    "PyTorch eager, malloc": ({}, MALLOC),
-    "PyTorch compiled, malloc": ({"compiled": True}, MALLOC),
-    "PyTorch eager, malloc, bfloat16": ({"bfloat16": True}, MALLOC),
-    "PyTorch compiled, malloc, bfloat16": ({"compiled": True, "bfloat16": True}, MALLOC),
-}
+def twins(on_cpu: bool) -> dict[str, tuple[dict[str, bool], dict[str, str]]]:
+    """Each twin's options and environment."""
+    tuning, environment = (", malloc", MALLOC) if on_cpu else ("", {})
+    return {
+        "PyTorch eager": ({}, {}),
+        f"PyTorch eager{tuning}": ({}, environment),
+        f"PyTorch compiled{tuning}": ({"compiled": True}, environment),
+        f"PyTorch eager{tuning}, bfloat16": ({"bfloat16": True}, environment),
+        f"PyTorch compiled{tuning}, bfloat16": ({"compiled": True, "bfloat16": True}, environment),
+    }
 
 
 def _serve(pipe: Connection, case: Case, fixture: dict[str, Any], options: dict[str, bool] | None) -> None:
@@ -80,7 +82,7 @@ def _serve(pipe: Connection, case: Case, fixture: dict[str, Any], options: dict[
     pipe.send(int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024)
 
 
-def compare(name: str, case: Case) -> list[dict[str, Any]]:
+def compare(name: str, case: Case, on_cpu: bool) -> list[dict[str, Any]]:
     from experiments.speed.ours import Ours, matmul_peak
 
     fixture = Ours(case.config).fixture(case.windows)
@@ -88,7 +90,7 @@ def compare(name: str, case: Case) -> list[dict[str, Any]]:
     if case.config.network.backbone == "swin":
         half = changed(case.config, {"network.swin.precision": "bfloat16"})
         contenders["jaxvib, bfloat16"] = (case._replace(config=half), None, {})
-    contenders |= {label: (case, *twin) for label, twin in TWINS.items()}
+    contenders |= {label: (case, *twin) for label, twin in twins(on_cpu).items()}
 
     pipes, context = {}, multiprocessing.get_context("spawn")
     for label, (own, options, environment) in contenders.items():

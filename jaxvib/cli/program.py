@@ -6,6 +6,7 @@ import io
 import itertools
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -19,6 +20,8 @@ from jaxvib.errors import InputError
 CONFIG_COMMANDS = {"train": train, "sweep": sweep, "study": study, "benchmark": benchmark}
 FILE_COMMANDS = {"inspect": inspect, "adapt": adapt, "predict": predict, "diagnose": diagnose}
 MAX_CPU_DEVICES = 8
+MAX_CACHE_BYTES = 2**30
+OUT_OF_MEMORY = re.compile("out of memory|RESOURCE_EXHAUSTED", re.IGNORECASE)  # As XLA's backends word it.
 
 
 class Parser(argparse.ArgumentParser):
@@ -41,7 +44,9 @@ def build_parser() -> Parser:
 
 def configure_jax() -> None:
     """For the command line alone, and only where the user has not chosen: the library leaves JAX as it is."""
-    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(platformdirs.user_cache_path("jaxvib") / "compiled"))
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:  # JAX cannot limit a cache that was filled without a limit.
+        os.environ["JAX_COMPILATION_CACHE_DIR"] = str(platformdirs.user_cache_path("jaxvib") / "programs")
+        os.environ.setdefault("JAX_COMPILATION_CACHE_MAX_SIZE", str(MAX_CACHE_BYTES))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.2")
     if "host_platform_device_count" not in os.environ.get("XLA_FLAGS", ""):
         # One device a core trains faster than one device with many threads.
@@ -82,7 +87,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("jaxvib:", *str(error).splitlines(), file=sys.stderr)
         return 2
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and "out of memory" not in str(error).lower():  # As XLA words it.
+        if isinstance(error, RuntimeError) and not OUT_OF_MEMORY.search(str(error)):
             raise
         print("jaxvib: out of memory; give fewer or shorter recordings, or a smaller batch", file=sys.stderr)
         return 2

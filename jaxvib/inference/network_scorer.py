@@ -17,14 +17,16 @@ from jaxvib.data.windows import Windowing
 from jaxvib.diagnosis.finding import Examiner
 from jaxvib.inference.scorer import Verdict
 from jaxvib.models.network import Network, build_network
+from jaxvib.models.operations import in_float32, on_cpu
 from jaxvib.presets.checks import check_values
 
 # Windows go through in batches of one size: one compile, and the same bits however a signal is cut.
-# A network with more than this many weights takes them singly, so that a live stream waits for no padding.
+# A network with more than this many weights is never given padding, which a live stream would wait for.
 BATCH, MANY_WEIGHTS = 16, 10**6
 
 
 @partial(jax.jit, static_argnums=(0, 1))
+@in_float32
 def _forward(network: Network, windowing: Windowing, variables: Any, windows: Array) -> tuple[Array, Array]:
     """Probabilities and features.
 
@@ -63,8 +65,15 @@ class NetworkScorer:
         return jax.device_put(self.variables)
 
     @cached_property
-    def _batch(self) -> int:
-        return 1 if sum(leaf.size for leaf in jax.tree.leaves(self.variables)) > MANY_WEIGHTS else BATCH
+    def _is_large(self) -> bool:
+        return sum(leaf.size for leaf in jax.tree.leaves(self.variables)) > MANY_WEIGHTS
+
+    def _batches(self, windows: np.ndarray) -> list[np.ndarray]:
+        """A large network takes whole batches and then single windows. A CPU's cache holds only single ones."""
+        if not self._is_large:
+            windows = np.pad(windows, ((0, -len(windows) % BATCH), (0, 0)))
+        batched = 0 if self._is_large and on_cpu() else len(windows) // BATCH * BATCH
+        return [*windows[:batched].reshape(-1, BATCH, windows.shape[1]), *windows[batched:, None]]
 
     def judge(self, signal: Signal) -> "NetworkJudge":
         return NetworkJudge(self, signal)
@@ -77,8 +86,7 @@ class NetworkScorer:
 
     def outputs(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Probabilities and features."""
-        batches = np.pad(windows, ((0, -len(windows) % self._batch), (0, 0))).reshape(-1, self._batch, windows.shape[1])
-        results = [_forward(self.network, self.windowing, self._on_device, batch) for batch in batches]
+        results = [_forward(self.network, self.windowing, self._on_device, batch) for batch in self._batches(windows)]
         probabilities, features = (np.concatenate(parts)[: len(windows)] for parts in zip(*results, strict=True))
         return probabilities, features
 

@@ -4,7 +4,8 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from jaxvib.models.layers import DEVICE_AXIS, dense, pool, taps
+from jaxvib.models.layers import DEVICE_AXIS, Weights, dense, pool
+from jaxvib.models.operations import convolve
 
 
 class Cnn(nn.Module):
@@ -22,6 +23,8 @@ class Cnn(nn.Module):
             windows = jnp.sqrt(spectrum.real**2 + spectrum.imag**2 + 1e-12)
         x = windows[..., None]
         for layer, width in enumerate(self.widths):
-            x = dense(taps(x, 3 if layer else 15, stride=2), width, f"conv{layer}", use_bias=False)
+            taps = 3 if layer else 15
+            kernel, _ = Weights(taps * x.shape[-1], width, use_bias=False, name=f"conv{layer}")()
+            x = convolve(x, kernel.reshape(taps, -1, width), 2)
             x = nn.relu(nn.BatchNorm(not train, momentum=0.9, axis_name=DEVICE_AXIS, name=f"norm{layer}")(x))
         return nn.relu(dense(pool(x, self.pooled), self.features, "hidden"))

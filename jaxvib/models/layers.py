@@ -1,8 +1,4 @@
-"""Pieces shared by the backbones. Those with weights are called inside a compact module.
-
-Every layer is one flat matrix product. XLA's CPU backend runs those well, also under `vmap` and `scan`,
-where its convolution gradients slow down many times over.
-"""
+"""Pieces shared by the backbones. Those with weights are called inside a compact module."""
 
 from typing import Any
 
@@ -36,14 +32,6 @@ def bounded_weights(inputs: int, outputs: int, name: str, spectral_norm: bool, t
 def dense(x: Array, width: int, name: str, **options: Any) -> Array:
     """A linear layer on the last axis."""
     return nn.Dense(width, name=name, **options)(x.reshape(-1, x.shape[-1])).reshape(*x.shape[:-1], width)
-
-
-def taps(x: Float[Array, "n t c"], count: int, stride: int = 1) -> Float[Array, "n steps taps"]:
-    """Each step's `count` neighbours side by side, zero beyond the ends. `dense` of this is a convolution."""
-    steps, channels = -(-x.shape[1] // stride), x.shape[2]
-    x = fold(jnp.pad(x, ((0, 0), (count // 2, (count - 1) // 2), (0, 0))), stride)
-    shifted = [x[:, i : i + steps, : (count - i * stride) * channels] for i in range(-(-count // stride))]
-    return jnp.concatenate(shifted, axis=-1)
 
 
 def pad_to_multiple(x: Float[Array, "n t c"], size: int) -> Float[Array, "n padded c"]:

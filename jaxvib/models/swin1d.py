@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Array, Float
 
 from jaxvib.models.layers import Weights, dense, fold, pad_to_multiple
-from jaxvib.models.primitives import PRODUCTS, attend, standardize
+from jaxvib.models.operations import PRODUCTS, attend, standardize
 
 
 def attention_mask(length: int, window: int, shift: int) -> np.ndarray:
@@ -95,7 +95,10 @@ class PatchEmbedding(nn.Module):
 
 
 class Swin1D(nn.Module):
-    """Stages of alternately plain and shifted blocks, averaged over time. `heads` doubles with the width."""
+    """Stages of alternately plain and shifted blocks, averaged over time. `heads` doubles with the width.
+
+    With `recompute`, the backward pass computes each block again, and so needs the memory of only one.
+    """
 
     patch: int
     width: int
@@ -104,9 +107,11 @@ class Swin1D(nn.Module):
     window: int
     mlp_ratio: int
     precision: str = "float32"
+    recompute: bool = False
 
     @nn.compact
     def __call__(self, windows: Float[Array, "n samples"], train: bool = False) -> Float[Array, "n d"]:
+        new_block = nn.remat(Block) if self.recompute else Block
         tokens = PatchEmbedding(self.patch, self.width, name="embedding")(windows)
         for stage, depth in enumerate(self.depths):
             if stage:  # Patch merging: half the tokens at twice the width.
@@ -114,6 +119,6 @@ class Swin1D(nn.Module):
                 tokens = linear(pairs, pairs.shape[-1], f"merge{stage}", self.precision, norm=True, use_bias=False)
             for block in range(depth):
                 heads, shift, name = self.heads * 2**stage, block % 2 * (self.window // 2), f"block{stage}_{block}"
-                tokens = Block(heads, self.window, shift, self.mlp_ratio, self.precision, name=name)(tokens)
+                tokens = new_block(heads, self.window, shift, self.mlp_ratio, self.precision, name=name)(tokens)
         rows, scale, bias = Norm(name="norm")(tokens)
         return rows.reshape(tokens.shape).mean(axis=1) * scale + bias

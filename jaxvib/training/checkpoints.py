@@ -74,8 +74,8 @@ def _steps(folder: Path) -> list[int]:
 
 
 def _checkpointer() -> ocp.Checkpointer:
-    """For the first host, which waits for no other."""
-    alone = ocp.options.MultiprocessingOptions(primary_host=0, active_processes={0})
+    """For the writing host, which waits for no other."""
+    alone = ocp.options.MultiprocessingOptions(primary_host=jax.process_index(), active_processes={jax.process_index()})
     return ocp.Checkpointer(ocp.PyTreeCheckpointHandler(multiprocessing_options=alone), multiprocessing_options=alone)
 
 

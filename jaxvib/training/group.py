@@ -4,12 +4,14 @@ import functools
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
 
+from jaxvib.models.operations import on_cpu
 from jaxvib.training import hosts
 from jaxvib.training.devices import DealtRuns, Layout, SharedBatch
 from jaxvib.training.step import Data, Numbers, State, Trainer
@@ -31,15 +33,26 @@ def _make_room_for_programs() -> None:
         jax.clear_caches()
 
 
+def within_memory(trainer: Trainer, numbers: Numbers, data: Data) -> Trainer:
+    """If one run would overfill an accelerator, a backbone that can recomputes its blocks in the backward pass."""
+    backbone = trainer.network.backbone
+    if on_cpu() or not hasattr(backbone, "recompute") or _runs_that_fit(trainer, numbers, data):
+        return trainer
+    return replace(trainer, network=trainer.network.clone(backbone=backbone.clone(recompute=True)))
+
+
+def _runs_that_fit(trainer: Trainer, numbers: Numbers, data: Data) -> int:
+    limit = (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit", 0)
+    return hosts.from_writer(int(MEMORY_SHARE * limit / bytes_per_run(trainer, numbers, data)))
+
+
 def choose_layout(trainer: Trainer, numbers: Sequence[Numbers], data: Data) -> Layout:
     """A CPU takes one run a device, since more only spill its cache. An accelerator takes what its memory holds."""
     if len(numbers) == 1:
         return SharedBatch.of(trainer.batch_size)
-    if jax.default_backend() == "cpu":
-        most = 1
-    else:
-        limit = (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit", 0)
-        most = hosts.from_writer(max(int(MEMORY_SHARE * limit / bytes_per_run(trainer, numbers[0], data)), 1))
+    # What a recomputed block needs for itself is not counted, so such a run gets a whole device.
+    alone = on_cpu() or getattr(trainer.network.backbone, "recompute", False)
+    most = 1 if alone else max(_runs_that_fit(trainer, numbers[0], data), 1)
     groups = math.ceil(len(numbers) / (jax.device_count() * most))
     devices = jax.local_device_count() if jax.process_count() > 1 else min(jax.device_count(), len(numbers))
     return DealtRuns(devices, math.ceil(len(numbers) / (groups * jax.device_count())))

@@ -1,4 +1,4 @@
-"""Several processes as one run. All of them train, and the first alone reads and writes the run's folder."""
+"""Several processes as one run. All of them train, and host 0 alone reads and writes the run's folder."""
 
 from typing import Any
 
@@ -8,19 +8,24 @@ from jax.experimental import multihost_utils
 
 from jaxvib.errors import InputError
 
+# The number that the user gave. On a TPU pod, JAX numbers its processes otherwise.
+_host: int | None = None
+
 
 def join_hosts(coordinator: str, hosts: int, host: int) -> None:
     """Waits for all `hosts`. Number 0 listens at `coordinator`, as in "10.0.0.1:7000". Call it before any JAX work."""
+    global _host
     if not (0 <= host < hosts and coordinator.rpartition(":")[2].isdigit()):
         raise InputError(f"host {host} of {hosts} at {coordinator}: give ADDRESS:PORT, and count the hosts from 0")
     # JAX's own detection would contact cloud metadata services, and its own listener takes every interface.
     jax.distributed.initialize(
         coordinator, hosts, host, cluster_detection_method="deactivate", coordinator_bind_address=coordinator
     )
+    _host = host
 
 
 def is_writer() -> bool:
-    return jax.process_index() == 0
+    return (jax.process_index() if _host is None else _host) == 0
 
 
 def from_all(value: Any) -> list[Any]:
@@ -36,4 +41,5 @@ def from_all(value: Any) -> list[Any]:
 
 
 def from_writer(value: Any) -> Any:
-    return from_all(value if is_writer() else None)[0]
+    offers = from_all([value] if is_writer() else [])
+    return next(offer[0] for offer in offers if offer)

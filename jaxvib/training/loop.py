@@ -15,7 +15,7 @@ from rich.progress import Progress
 from jaxvib.data.windows import Windowing
 from jaxvib.models.network import Network
 from jaxvib.training import checkpoints, hosts
-from jaxvib.training.group import Group, choose_layout
+from jaxvib.training.group import Group, choose_layout, within_memory
 from jaxvib.training.step import Data, State, Trainer, split_config
 
 CHECKPOINT_SECONDS = 30.0
@@ -42,6 +42,7 @@ def fit(runs: Sequence[Run], network: Network, windowing: Windowing, data: Data,
     """Trains runs whose configs differ in their numbers alone. What `observe` returns joins each epoch's row."""
     trainers, numbers = zip(*(split_config(run.config, network, windowing) for run in runs), strict=True)
     (trainer,) = set(trainers)
+    trainer = within_memory(trainer, numbers[0], data)
     layout = choose_layout(trainer, numbers, data)
     with Progress(console=Console(stderr=True), disable=not hosts.is_writer()) as bar:
         task = bar.add_task(runs[0].config.method, total=len(runs))

@@ -17,6 +17,7 @@ from jaxvib.methods.base import Batch, Method, Terms
 from jaxvib.methods.registry import METHODS
 from jaxvib.models.layers import DEVICE_AXIS
 from jaxvib.models.network import Network
+from jaxvib.models.operations import in_float32
 from jaxvib.training.devices import own_share
 
 # The traced part of a config: {"seed": n, "loss": {...}, "optimizer": {...}}. `vmap` can sweep any of it.
@@ -76,6 +77,7 @@ class Trainer:
     def steps(self) -> int:
         return self.epochs * self.steps_per_epoch
 
+    @in_float32
     def init(self, numbers: Numbers) -> State:
         windows = own_share(jnp.zeros((self.batch_size, self.windowing.length)))
         batch = Batch(windows, windows, jnp.zeros(self.batch_size, int), jnp.zeros(()))
@@ -96,6 +98,7 @@ class Trainer:
         sums = jax.tree.map(lambda x, y: x * (state.step % self.steps_per_epoch > 0) + y, state.sums, terms)
         return State(state.step + 1, optax.apply_updates(state.params, updates), collections, optimizer, sums)
 
+    @in_float32
     def objective(self, params: Any, state: State, numbers: Numbers, batch: Batch) -> tuple[Array, tuple[Terms, Any]]:
         variables = {"params": params, **state.collections}
         terms, collections = self._method(numbers).apply(variables, batch, mutable=list(state.collections))

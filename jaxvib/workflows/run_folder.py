@@ -53,8 +53,8 @@ def claim(
     with ExitStack() as held:
         problem = folder and (_lock(folder, held) or _prepare(folder, wanted, overwrite, contents))
         problems, identities = zip(*hosts.from_all([problem, wanted]), strict=True)
-        if problems[0]:
-            raise InputError(problems[0])
+        if problem := next(filter(None, problems), None):
+            raise InputError(problem)
         if difference := next(filter(None, (_difference(identities[0], other) for other in identities)), None):
             raise InputError(f"another host started {difference}: give all the same command and files")
         yield folder

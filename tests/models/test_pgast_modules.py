@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from jaxvib.models.layers import taps
+from jaxvib.models.operations import convolve
 from jaxvib.models.spectral_cnn import SpectralCnn
 from jaxvib.models.spectral_transform import QUARTERS, TAPER, SpectralTransform, band_masks, regimes
 
@@ -53,10 +53,10 @@ def test_regimes_share_a_signal_out_by_frequency():
 
 
 @pytest.mark.parametrize("stride", [1, 2])
-def test_taps_make_a_convolution(stride):
+def test_a_convolution_matches_numpy(stride):
     x, kernel = RANDOM.normal(size=(1, 11, 2)), RANDOM.normal(size=(5, 2))
     expected = sum(np.correlate(x[0, :, channel], kernel[:, channel], "same") for channel in range(2))
-    np.testing.assert_allclose((taps(x, 5, stride) @ kernel.ravel())[0], expected[::stride], atol=1e-5)
+    np.testing.assert_allclose(convolve(x, kernel[..., None], stride)[0, :, 0], expected[::stride], atol=1e-5)
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])

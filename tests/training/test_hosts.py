@@ -13,12 +13,12 @@ import jaxvib
 from jaxvib.cli.program import main
 
 
-def on_two_hosts(command, folders, second=()):
+def on_two_hosts(command, folders, second=(), program=("-m", "jaxvib.main")):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         flags = [f"--coordinator=127.0.0.1:{probe.getsockname()[1]}", "--hosts=2"]
     hosts = [
         subprocess.Popen(
-            [sys.executable, "-m", "jaxvib.main", *command, *flags, f"--host={n}", f"--workdir={folder}", *own],
+            [sys.executable, *program, *command, *flags, f"--host={n}", f"--workdir={folder}", *own],
             env={**os.environ, "JAX_NUM_CPU_DEVICES": "2", "JAX_PLATFORMS": "cpu"},
             stderr=subprocess.PIPE,
             text=True,
@@ -47,3 +47,15 @@ def test_two_processes_give_one_processs_weights_and_only_the_first_writes(words
 def test_hosts_with_different_configs_all_stop_with_the_reason(tmp_path):
     outcomes = on_two_hosts(["--config=jan", *OVERRIDES], [tmp_path] * 2, second=["--config.seed=1"])
     assert [("another seed" in message, status) for message, status in outcomes] == [(True, 2)] * 2
+
+
+def test_host_0_writes_also_where_jax_numbers_its_processes_otherwise(tmp_path):
+    reversing = (
+        "import jax, jaxvib.main; start = jax.distributed.initialize;"
+        "jax.distributed.initialize = lambda at, hosts, host, **rest: start(at, hosts, 1 - host, **rest);"
+        "raise SystemExit(jaxvib.main.launch())"
+    )
+    folders = [tmp_path / "first", tmp_path / "second"]
+    outcomes = on_two_hosts(["--config=source_only", *OVERRIDES], folders, program=("-c", reversing))
+    assert [status for _, status in outcomes] == [0, 0], outcomes
+    assert (jaxvib.load(folders[0]).results["method"], folders[1].exists()) == ("source_only", False)

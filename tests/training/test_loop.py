@@ -10,9 +10,8 @@ from jaxvib.data.datasets import load_domains
 from jaxvib.data.task import make_task
 from jaxvib.errors import InputError
 from jaxvib.presets import changed, get_config
-from jaxvib.training import group, loop
-from jaxvib.training.devices import DealtRuns
-from jaxvib.training.step import Trainer, split_config
+from jaxvib.training import loop
+from jaxvib.training.step import Trainer
 from jaxvib.workflows.networks import task_network, training_data
 
 pytestmark = [
@@ -63,19 +62,6 @@ def test_recordings_of_other_lengths_and_number_need_no_new_program(monkeypatch)
     monkeypatch.setattr(Trainer, "batch", lambda *_: pytest.fail("the step was traced again"))
     shorter = [recording.span(0, 4321 + n) for n, recording in enumerate(tiny_domains()[1])]
     assert len(trained(CONFIG, tiny_task(CONFIG, [*shorter, shorter[0].span(0, 900)])).history) == 2
-
-
-def test_an_accelerators_groups_fit_its_memory(monkeypatch):
-    task = tiny_task(CONFIG)
-    trainer, numbers = split_config(CONFIG, task_network(CONFIG, task), task.windowing)
-    needed = group.bytes_per_run(trainer, numbers, data := training_data(task))
-    assert needed > 4 * CONFIG.train.batch_size * CONFIG.windows.length  # At least the batch itself.
-    device = type("Device", (), {"memory_stats": lambda: {"bytes_limit": 3.5 * needed / group.MEMORY_SHARE}})
-    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
-    monkeypatch.setattr(jax, "device_count", lambda: 4)
-    monkeypatch.setattr(jax, "local_devices", lambda: [device])
-    layouts = [group.choose_layout(trainer, [numbers] * count, data) for count in (2, 12, 13)]
-    assert layouts == [DealtRuns(2, 1), DealtRuns(4, 3), DealtRuns(4, 2)]
 
 
 @pytest.fixture

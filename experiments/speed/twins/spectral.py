@@ -40,7 +40,6 @@ class Pgast(nn.Module):
             zip((1, *sizes["widths"]), sizes["widths"], sizes["taps"], strict=False)
         ):
             layers[f"conv{number}"] = spectral_norm(nn.Conv1d(before, width, taps, padding=taps // 2))
-            layers[f"relu{number}"] = nn.ReLU(inplace=True)
         self.backbone, self.span = nn.Sequential(layers), length // sizes["pooled"]
         self.head = spectral_norm(nn.Linear(width * sizes["pooled"], classes))
         low, lower, upper, high = self.transform.masks
@@ -53,9 +52,17 @@ class Pgast(nn.Module):
             before = fft.rfft(windows, norm="ortho")
             after = self.transform(windows, before)
             transformed, parts = fft.irfft(after, norm="ortho"), fft.irfft(after * self.regimes, norm="ortho")
-        features = self.backbone(transformed[:, None]).unflatten(2, (-1, self.span)).mean(3)
+        layers = [(layer.weight, layer.bias) for layer in self.backbone]  # Each spectral norm is computed once.
+
+        def encode(signals: Tensor) -> Tensor:
+            x = signals[:, None]
+            for weight, bias in layers:
+                x = functional.conv1d(x, weight, bias, padding=weight.shape[2] // 2).relu_()
+            return x
+
+        features = encode(transformed).unflatten(2, (-1, self.span)).mean(3)
         logits = self.head(features.mT.flatten(1)).float()
-        embeddings = torch.cat([self.backbone(part[:, None]).mean(2) for part in parts], 1).float()
+        embeddings = torch.cat([encode(part).mean(2) for part in parts], 1).float()
 
         shares = functional.one_hot(torch.cat([labels, logits[n:].argmax(1)]), logits.shape[1]).view(2, n, -1).float()
         counts = shares.sum(1, keepdim=True)

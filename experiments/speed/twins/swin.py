@@ -28,10 +28,12 @@ class Attention(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         batch, length, width = x.shape
         x = self.qkv_norm(x.roll(-self.shift, 1) if self.shift else x)
-        q, k, v = self.qkv(x).view(batch, -1, self.window, 3, self.heads, width // self.heads).permute(3, 0, 1, 4, 2, 5)
-        bias = self.position_bias[:, self.offsets]
-        x = functional.scaled_dot_product_attention(q, k, v, bias + self.mask if self.shift else bias)
-        x = self.projection(x.transpose(2, 3).reshape(batch, length, width))
+        q, k, v = self.qkv(x).view(-1, self.window, 3, self.heads, width // self.heads).permute(2, 0, 3, 1, 4)
+        bias = self.position_bias[None, :, self.offsets]
+        if self.shift:
+            bias = (bias + self.mask).repeat(batch, 1, 1, 1)
+        x = functional.scaled_dot_product_attention(q, k, v, bias)  # Its fused kernels take four axes.
+        x = self.projection(x.transpose(1, 2).reshape(batch, length, width))
         return x.roll(self.shift, 1) if self.shift else x
 
 

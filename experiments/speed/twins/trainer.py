@@ -42,8 +42,8 @@ class Twin:
         model.load_state_dict(in_torch_layout(model, fixture["params"]), strict=False)
         for layer in (layer for layer in model.modules() if hasattr(layer, "parametrizations")):
             [layer.weight for _ in range(3000)]  # Spectral norm's power iteration settles, as the fixture's has.
-        if compiled and DEVICE == "cuda":
-            torch.set_float32_matmul_precision("high")  # As JAX has it there.
+        torch.backends.cudnn.allow_tf32 = False  # float32 means float32, as for us.
+        torch.backends.cudnn.benchmark = True
         self._prepare: Callable[..., Any] = torch.compile if compiled else lambda function: function
         self._loss = self._prepare(model)
         self._optimizer = torch.optim.AdamW(model.parameters(), self._config["optimizer"]["learning_rate"], fused=True)
@@ -55,7 +55,7 @@ class Twin:
 
     def _check(self, ours: Tensor, theirs: Tensor) -> None:
         error = float((ours - theirs.detach()).norm() / ours.norm())
-        assert error < (0.2 if self._bfloat16 else 2e-3 if DEVICE == "cpu" else 2e-2), f"the twin is {error:.2%} off"
+        assert error < (0.2 if self._bfloat16 else 2e-3), f"the twin is {error:.2%} off"
 
     def training(self) -> Callable[[int], None]:
         with self._autocast():
