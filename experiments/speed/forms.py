@@ -1,6 +1,6 @@
 """The training step on this device, with the plain forms of `jaxvib.models.operations` and with the CPU's.
 
-    python -m experiments.speed.forms      # writes experiments/results/speed/<cpu or gpu>/forms.csv
+python -m experiments.speed.forms      # writes experiments/results/speed/<cpu or gpu>/forms.csv
 """
 
 import statistics

@@ -17,6 +17,8 @@ from jaxvib.inference.scorer import Scorer
 FORMAT_VERSION = 1
 # By kind, as module and class: to open one kind need not import the other's libraries.
 SCORERS = {"network": ("network_scorer", "NetworkScorer"), "anchored": ("anchored_scorer", "AnchoredScorer")}
+# In a run's folder, where a whole model waits while the one that it replaces is moved out.
+INCOMING = ".incoming"
 MAX_BYTES = {"model.json": 2**26, "arrays.npz": 2**32}
 
 
@@ -55,10 +57,10 @@ def write(folder: Path, scorer: Scorer, results: dict[str, Any]) -> None:
 
 def read(folder: Path) -> tuple[Scorer, dict[str, Any]]:
     """`folder` is a model, or the run that holds one."""
-    if (folder / "model" / "model.json").is_file():
-        folder = folder / "model"
-    if not (folder / "model.json").is_file():
+    places = [folder / "model", folder, folder / INCOMING / "model", folder.parent / INCOMING / folder.name]
+    if not (found := [place for place in places if (place / "model.json").is_file()]):
         raise InputError(f"{folder}: no model.json here; name the model folder of a finished run")
+    folder = found[0]
     try:
         description = json.loads(_contents(folder / "model.json"))
         if description["format_version"] > FORMAT_VERSION:

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from jaxvib.data.recording import Recording, Signal
 from jaxvib.dsp.spectra import amplitude_spectrum, envelope_spectrum, most_impulsive_band
 from jaxvib.errors import InputError
+from jaxvib.files import drafting
 from jaxvib.readers.limits import OVERLOAD
 
 _INK = "#333333"
@@ -36,10 +37,12 @@ def plot_signals(recordings: Sequence[Recording], path: Path) -> None:
         handles, labels = grid[0, 2].get_legend_handles_labels()
         if handles:
             figure.legend(handles, labels, loc="outside lower right", ncols=len(labels), frameon=False)
-        try:
-            figure.savefig(path, dpi=110)
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path}: cannot be written ({error}); name a .png in a folder that exists") from error
+        kind = path.suffix.lower().removeprefix(".") or "png"
+        if kind not in figure.canvas.get_supported_filetypes():
+            raise InputError(f"{path}: a picture cannot have this suffix; name a .png, .svg or .pdf")
+        metadata = {"Title": "jaxvib inspect"} if kind in ("png", "svg", "pdf") else None  # It marks the file as ours.
+        with drafting(path) as draft:
+            figure.savefig(draft, format=kind, dpi=110, metadata=metadata)
 
 
 def _draw_row(recording: Recording, waveform: Axes, spectrum: Axes, envelope: Axes) -> None:

@@ -123,8 +123,9 @@ def benchmark(
     (by default all), or configs by name. `root` holds a folder for each data set; without it they are downloaded.
     """
     plan = Plan(suite, methods, seeds, root)
-    folder = Path(workdir or run_folder.new_workdir(plan.name))
-    with run_folder.claim(folder, plan.identity(), overwrite, CONTENTS):
+    workdir = Path(workdir or run_folder.new_workdir(plan.name))
+    with run_folder.claim(workdir, plan.identity(), overwrite, CONTENTS) as folder:
+        assert folder  # There is one host.
         done, referees = finished_runs(folder), dict[str, Anchored | None]()
         for job in plan.jobs(done):
             print(f"{job.task_name}: {job.method}", file=sys.stderr)

@@ -13,7 +13,8 @@ from jaxvib.workflows.adapt import adapt
 class FaultClassifier(ClassifierMixin, BaseEstimator):
     """X has a recording in each row, or is a list of arrays or files. `model_` is the fitted `Model`.
 
-    An answer outside `classes_` is its own text (`unknown`, or a compound) if y is text, and -1 otherwise.
+    An answer outside `classes_` is its own text (`unknown`, or a compound) if y is text. Otherwise it is
+    `unknown_`: -1, or one less than the lowest class if -1 is a class.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class FaultClassifier(ClassifierMixin, BaseEstimator):
         rows, labels = self._rows(X), np.asarray(y)
         check_consistent_length(rows, labels)
         self.classes_ = np.unique(labels)
+        self.unknown_ = int(self.classes_.min()) - 1 if -1 in self.classes_.tolist() else -1
         source = {label: [rows[i] for i in np.flatnonzero(labels == label)] for label in self.classes_}
         target = rows if X_target is None else self._rows(X_target)
         options = {"method": self.method, "target_mix": self.target_mix, "seed": self.seed}
@@ -46,7 +48,7 @@ class FaultClassifier(ClassifierMixin, BaseEstimator):
         known = {faults(str(label)): label for label in self.classes_}
         is_text = isinstance(self.classes_[0], str)
         answers = (row.label for row in self.model_.predict(self._rows(X), **self._columns()))
-        return np.array([known.get(faults(answer), answer if is_text else -1) for answer in answers])
+        return np.array([known.get(faults(answer), answer if is_text else self.unknown_) for answer in answers])
 
     def _columns(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("sample_rate", "rpm", "bearing", "channel")}

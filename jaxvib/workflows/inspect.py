@@ -16,6 +16,7 @@ from jaxvib.dsp.tachometer import Rotation, at_steady_speed
 from jaxvib.errors import InputError
 from jaxvib.readers.channels import Channel
 from jaxvib.readers.files import blaming, open_array, open_file
+from jaxvib.workflows.outputs import check_outputs
 
 _WHOLE_BYTES = 2**27  # a larger file is read once for each channel, in flat memory
 _PLOT_SAMPLES = 2**19
@@ -69,6 +70,7 @@ def inspect(source: Any, /, *, plot: str | os.PathLike | None = None, **columns:
     """
     is_file = isinstance(source, str | os.PathLike)
     entry = file_entry(source if is_file else "array", **columns)
+    check_outputs([plot], [entry] * is_file)
     with blaming(entry.name):
         is_small = os.path.isfile(entry.path) and entry.path.stat().st_size < _WHOLE_BYTES  # noqa: PTH113
         file = open_file(entry.path, whole=is_small) if is_file else open_array(source)

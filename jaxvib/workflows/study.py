@@ -15,6 +15,7 @@ from jaxvib.presets import changed
 from jaxvib.presets.base import Changes
 from jaxvib.presets.studies import STUDIES
 from jaxvib.reports.tables import write_table
+from jaxvib.workflows.outputs import check_outputs
 from jaxvib.workflows.run_folder import new_workdir
 from jaxvib.workflows.train import train_and_evaluate
 
@@ -41,6 +42,7 @@ def study(
         raise InputError("a study needs at least 1 seed, and cross-validation at least 2 folds")
     seeds = 1 if config.method == "anchored" else seeds  # It draws no random numbers.
     folder = Path(workdir or new_workdir("study"))
+    check_outputs([folder / "study.csv"])
     splits = [{"split.folds": folds, "split.fold": fold} for fold in range(folds)] if folds else [{}]
     runs: dict[str, list[Results]] = {name: [] for name in variants}
     for name, seed, split in product(variants, range(config.seed, config.seed + seeds), splits):

@@ -85,11 +85,11 @@ def run(
         results = {"method": config.method, "anchor": config.get("anchor"), **measured}
         model = Model(fitted.adapted, results)
         if folder:
-            remove(folder / "results.json", folder / "model")
+            remove(folder / "results.json")
             _write_outputs(folder, model, config, fitted, task, target)
         results["seconds"] = time.monotonic() - began
         if folder:
-            model.save(folder / "model")
+            run_folder.save_model(folder, model)
             run_folder.write_json(folder / "results.json", results)
     return model
 

@@ -288,3 +288,10 @@ def test_the_estimator_keeps_the_type_of_its_labels():
     estimator = clone(jaxvib.FaultClassifier(**MACHINE)).fit(old, [7, 3, 5], X_target=new)
     assert estimator.predict(new).tolist() == [7, 3, 5]
     assert estimator.score(old, [7, 3, 5]) == 1
+
+
+@pytest.mark.parametrize(("labels", "unknown"), [([0, 1], -1), ([-1, 1], -2), ([-1.0, -2.0], -3)])
+def test_the_estimators_unknown_is_none_of_its_classes(labels, unknown):
+    estimator = jaxvib.FaultClassifier(**MACHINE).fit([samples(label) for label in LABELS[:2]], labels)
+    dropout = np.r_[np.zeros(12000 * 16 // 30 * 3), 1.0]
+    assert estimator.predict([samples("Normal"), dropout]).tolist() == [labels[0], unknown]

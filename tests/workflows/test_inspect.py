@@ -82,11 +82,11 @@ def test_the_plot_shows_fault_lines(table, tmp_path):
     assert ((pixels[..., 0] > 200) & (pixels[..., 1] < 160) & (pixels[..., 2] < 90)).sum() > 100  # vermilion
 
 
-def test_a_plot_needs_a_rate_and_a_folder(tmp_path):
+def test_a_plot_needs_a_rate_and_a_pictures_suffix(tmp_path):
     with pytest.raises(InputError, match="sample rate"):
         inspect(NOISE, plot=tmp_path / "a.png")
-    with pytest.raises(InputError, match="cannot be written"):
-        inspect(NOISE, sample_rate=4000, plot=tmp_path / "absent" / "a.png")
+    with pytest.raises(InputError, match="this suffix"):
+        inspect(NOISE, sample_rate=4000, plot=tmp_path / "a.csv")
 
 
 def test_samples_too_small_to_square():
