@@ -15,7 +15,7 @@ shift
 if [ "$stage" = pack ]; then
   python3 -m pip download --quiet --dest carry/wheels --no-deps --only-binary=:all: --python-version 3.12 \
     --platform=manylinux_2_{28,27,17}_x86_64 cffi duckdb et-xmlfile ml-collections nptdms openpyxl platformdirs \
-    pooch pycparser pymatreader python-calamine pyuff soundfile soxr xmltodict
+    pooch pycparser pymatreader python-calamine pyuff soundfile soxr xlrd xlwt xmltodict
   python3 -m pip wheel --quiet --wheel-dir carry/wheels --no-deps .
   mkdir -p carry/cwru
   cp "${1:?name the folder that holds cwru}"/cwru/{105,118,130,144,156}.mat carry/cwru

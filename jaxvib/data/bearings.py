@@ -62,15 +62,19 @@ def from_orders(bpfi: float, bpfo: float, bsf: float | None = None, ftf: float |
         raise InputError(f"bpfi {bpfi:g} must exceed bpfo {bpfo:g}; check that they are not swapped")
     balls = bpfi + bpfo
     cage = bpfo / balls
-    if balls > 150 or abs(balls - round(balls)) > 0.15 or (ftf and abs(ftf / cage - 1) > 0.05):
+    # Published orders may be measured, or refer to another shaft. Then they need not fit one another so well.
+    is_geometric = abs(balls - round(balls)) <= 0.15
+    ftf_fits = not ftf or (abs(ftf / cage - 1) <= 0.05 if is_geometric else ftf < 2)
+    # The difference is the balls' diameters end to end over the pitch diameter, and so at most about pi.
+    if balls > 150 or bpfi - bpfo > 5 or not ftf_fits:
         raise InputError(
-            f"bpfi {bpfi:g} and bpfo {bpfo:g} must add up to the number of balls, and ftf be bpfo over that; "
+            f"no bearing has bpfi {bpfi:g} and bpfo {bpfo:g}{f' with ftf {ftf:g}' if ftf else ''}; "
             "give them as multiples of shaft speed, not in Hz"
         )
     ratio = 1 - 2 * cage
     # A contact angle lowers the spin below this, and nothing raises it.
     fastest_spin = (1 - ratio**2) / (2 * ratio) if ratio else float("inf")
-    if bsf and bsf > 1.15 * fastest_spin:
+    if bsf and bsf > (1.15 if is_geometric else 1.6) * fastest_spin:
         raise InputError(
             f"bsf {bsf:g} does not fit bpfi and bpfo, which imply a ball spin of up to {fastest_spin:.4g}; "
             "many tables print twice the spin, so halve it, or leave it out"

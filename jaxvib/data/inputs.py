@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from jaxvib.data.entry import Entry, load_all, raise_faults, stream
+from jaxvib.data.entry import Entry, Streamer, load_all
 from jaxvib.data.manifest import file_entry, read_entries, read_recordings
 from jaxvib.data.recording import Recording, Signal
 from jaxvib.data.samples import check_samples
-from jaxvib.errors import InputError
+from jaxvib.data.units import calibrate
+from jaxvib.errors import InputError, Problem, raise_problems
 
 # A file is read only when its turn comes. An array is a recording already.
 Input = Entry | Recording
@@ -28,7 +29,7 @@ def gather_inputs(things: Any, *, manifest: str | os.PathLike | None = None, **c
 
 
 def load_inputs(things: Any, **columns: Any) -> list[Recording]:
-    """The inputs, read whole. One error lists the faults of all files."""
+    """The inputs, read whole. One error lists the problems of all files."""
     if isinstance(things, str | os.PathLike):
         return read_recordings(things, **columns)
     inputs = gather_inputs(things, **columns)
@@ -44,32 +45,36 @@ def answer_each(
 ) -> list[Answer]:
     """For each input, the `answer` to its number, its recording and its samples in blocks.
 
-    A bad one gets an `excuse` if `keep_going`. Otherwise one error lists the faults of all.
+    A bad one gets an `excuse` if `keep_going`. Otherwise one error lists the problems of all.
     """
-    answers, faults = [], []
+    answers, problems = [], []
+    stream = Streamer(item for item in inputs if isinstance(item, Entry))
     for number, item in enumerate(inputs):
         try:
             opened = stream(item) if isinstance(item, Entry) else (item, iter([_checked(item).signal.samples]))
             answers.append(answer(number, *opened))
         except InputError as error:
-            faults.append(str(error))
+            problems.append(Problem.at(item.place if isinstance(item, Entry) else item.name, error))
             channel = "" if item.channel is None else str(item.channel)
             unread = Recording(
                 Signal(np.empty(0), 0), path=item.name, channel=channel, asset=item.asset, time=item.time
             )
             answers.append(excuse(number, unread, str(error)))
-    raise_faults([] if keep_going else faults)
+    raise_problems([] if keep_going else problems)
     return answers
 
 
-def array_recording(samples: Any, name: str, columns: Mapping[str, Any]) -> Recording:
+def array_recording(samples: np.ndarray, name: str, columns: Mapping[str, Any]) -> Recording:
     entry = file_entry(name, **columns)
     if entry.sample_rate is None:
         raise InputError(f"{name}: samples alone do not say their rate; give sample_rate in Hz")
     if (entry.tacho, entry.start, entry.stop) != (None, None, None):
         raise InputError(f"{name}: tacho, start and stop are for files; slice the array, and give rpm")
-    signal = Signal(samples, entry.sample_rate, entry.rpm, entry.bearing, entry.teeth)
-    return Recording(signal, entry.label, name, asset=entry.asset, time=entry.time, unit=entry.unit)
+    is_real = samples.dtype.kind in "iuf"  # Anything else is refused when its turn comes.
+    factor, unit, is_velocity, notes = calibrate(entry.unit, entry.scale, lambda: samples if is_real else np.empty(0))
+    samples = factor * samples if is_real and factor != 1 else samples
+    signal = Signal(samples, entry.sample_rate, entry.rpm, entry.bearing, entry.teeth, is_velocity)
+    return Recording(signal, entry.label, name, asset=entry.asset, time=entry.time, unit=unit, notes=notes)
 
 
 def _checked(recording: Recording) -> Recording:
@@ -88,8 +93,9 @@ def _walk(things: Any, name: str, columns: Mapping[str, Any]) -> Iterator[Input]
         for number, thing in enumerate(things):
             yield from _walk(thing, f"{name}[{number}]", columns)
     elif np.squeeze(array := np.asarray(things)).ndim == 2:
-        if len(array) > array[0].size:
-            raise InputError(f"{name} has shape {array.shape}: rows are recordings, so transpose it or pick a column")
-        yield from _walk(list(array), name, columns)
+        signals_in = file_entry(name, **columns).signals_in
+        if len(array) > array[0].size and not signals_in:
+            raise InputError(f"{name} has shape {array.shape}: rows are recordings, so transpose it or give signals_in")
+        yield from _walk(list(np.squeeze(array).T if signals_in == "columns" else array), name, columns)
     else:
         yield array_recording(array, name, columns)

@@ -1,7 +1,9 @@
 """Manifests and folders, as lists of entries."""
 
 import os
+import re
 import unicodedata
+import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -10,13 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from jaxvib.data.columns import COLUMNS
-from jaxvib.data.entry import Entry, load_all, raise_faults
+from jaxvib.data.entry import Entry, load_all
 from jaxvib.data.recording import Recording
 from jaxvib.data.row import entry_fields, parse_cells
-from jaxvib.errors import InputError
-from jaxvib.readers.files import SUFFIXES, blaming, format_of
+from jaxvib.errors import InputError, Problem, raise_problems
+from jaxvib.readers.arrays import MIN_SAMPLES
+from jaxvib.readers.files import SUFFIXES, blaming, format_of, open_file
 from jaxvib.readers.names import folded, is_unit, split_unit, words
 from jaxvib.readers.records import Record, read_records
+from jaxvib.readers.zips import packed_names
 
 _SPELLINGS = {column.replace("_", ""): column for column in COLUMNS}
 _OTHER_NAMES = {
@@ -40,18 +44,18 @@ def read_entries(path: str | os.PathLike, /, **defaults: Any) -> list[Entry]:
 
     `defaults` fill blank cells. In a folder of folders, each folder's name is its files' label.
     """
-    entries, faults = _entries_and_faults(path, defaults)
-    raise_faults(faults)
+    entries, problems = _entries_and_problems(path, defaults)
+    raise_problems(problems)
     return entries
 
 
 def read_recordings(path: str | os.PathLike, /, **defaults: Any) -> list[Recording]:
-    """`read_entries`, loaded. One error lists the faults of all cells and all files."""
-    entries, faults = _entries_and_faults(path, defaults)
-    return load_all(entries, earlier_faults=faults)
+    """`read_entries`, loaded. One error lists the problems of all cells and all files."""
+    entries, problems = _entries_and_problems(path, defaults)
+    return load_all(entries, earlier_problems=problems)
 
 
-def _entries_and_faults(source: str | os.PathLike, defaults: dict[str, Any]) -> tuple[list[Entry], list[str]]:
+def _entries_and_problems(source: str | os.PathLike, defaults: dict[str, Any]) -> tuple[list[Entry], list[Problem]]:
     path, name, values = Path(source), os.fspath(source), _parse_keywords(defaults)
     with blaming(name):
         files = _files_in(path) if path.is_dir() else None
@@ -64,17 +68,17 @@ def _entries_and_faults(source: str | os.PathLike, defaults: dict[str, Any]) -> 
 
     (header_line, header), *rows = records
     units = rows.pop(0)[1] if rows and all(map(is_unit, rows[0][1])) else []
-    columns, faults = _columns_of(header, units)
-    faults = [f"{name} line {header_line}: {fault}" for fault in faults]
+    columns, causes = _columns_of(header, units)
+    problems = [Problem(f"{name} line {header_line}", cause) for cause in causes]
     if not rows:
-        faults.append(f"{name}: lists no recordings; add one a row below the header")
+        problems.append(Problem(name, "lists no recordings; add one a row below the header"))
     entries = []
-    for line, cells in [] if faults else rows:
+    for line, cells in [] if problems else rows:
         try:
             entries.append(_row_entry(columns, cells, values, path.parent, f"{name} line {line}"))
         except InputError as error:
-            faults.append(f"{name} line {line}: {error}")
-    return entries, faults
+            problems.append(Problem.at(f"{name} line {line}", error))
+    return entries, problems
 
 
 def _parse_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -85,7 +89,7 @@ def _parse_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
 
 def _manifest_records(path: Path) -> list[Record] | None:
     """None for a signal file. A table that names signal files is a manifest, even without a path column."""
-    if format_of(path) not in ("text", "xlsx"):
+    if format_of(path) not in ("text", "Excel"):
         return None
     listing = read_records(path, _names_path, _names_a_signal_file) or []
     if listing and any(map(_names_path, listing[0][1])):
@@ -108,18 +112,18 @@ def _spelling(name: str) -> str:
 
 
 def _columns_of(header: list[str], units: list[str]) -> tuple[list[str | None], list[str]]:
-    """The column that each header cell names, None for the user's own, and the header's faults."""
+    """The column that each header cell names, None for the user's own, and the header's problems."""
     columns = [_SPELLINGS.get(_spelling(cell)) for cell in header]
     absent = [column for column in COLUMNS if column not in columns]
-    faults = [f"column {column!r} comes twice; remove one" for column in COLUMNS if columns.count(column) > 1]
+    causes = [f"column {column!r} comes twice; remove one" for column in COLUMNS if columns.count(column) > 1]
     for cell, column, unit in zip(header, columns, chain(units, repeat("")), strict=False):
         unit = folded(split_unit(cell)[1] or unit.strip("()[]-"))
         if column is None:
             if meant := next((known for known in absent if _resembles(_spelling(cell), known)), None):
-                faults.append(f"column {cell!r} looks like {meant!r}; name it so, or clearly otherwise")
+                causes.append(f"column {cell!r} looks like {meant!r}; name it so, or clearly otherwise")
         elif column in _HEADER_UNITS and unit not in ("", *_HEADER_UNITS[column]):
-            faults.append(f"column {cell!r} is in {unit}; give it in {_HEADER_UNITS[column][0]}")
-    return columns, faults
+            causes.append(f"column {cell!r} is in {unit}; give it in {_HEADER_UNITS[column][0]}")
+    return columns, causes
 
 
 def _resembles(spelling: str, column: str) -> bool:
@@ -160,14 +164,35 @@ def _files_in(folder: Path) -> list[tuple[Path, str | None]]:
     for file in sorted(_walk(folder)):
         parts = file.relative_to(folder).parts
         is_clutter = any(part.startswith((".", "~$", "__")) for part in parts) or folded(file.stem) in _NOTES
-        if _names_a_signal_file(file.name) and not is_clutter and (parts[1:] or not _is_manifest(file)):
+        if not is_clutter and _is_signal_file(file) and (parts[1:] or not _is_manifest(file)):
             files.append((file, parts[0].strip() if parts[1:] else None))
     loose = [file.name for file, label in files if label is None]
     if not files:
-        raise InputError(f"holds no signal file; these end in {' '.join(SUFFIXES)}")
+        raise InputError(f"holds no signal file; these are named by their date, or end in {' '.join(SUFFIXES)}")
     if 0 < len(loose) < len(files):
         raise InputError(f"holds both class folders and {loose[0]!r}; move it into one, or write a manifest")
     return files
+
+
+def _is_signal_file(file: Path) -> bool:
+    """Whether a file that nobody named is a recording. JSON and archives often hold something else."""
+    suffix = file.suffix.lower()
+    if suffix == ".gz":
+        return _is_named_as_text(Path(file.stem))
+    if suffix == ".zip" and zipfile.is_zipfile(file):
+        return [_is_named_as_text(Path(name)) for name in packed_names(file)] == [True]
+    if suffix == ".json":
+        try:
+            return any(len(channel.head()) >= MIN_SAMPLES for channel in open_file(file).channels)
+        except InputError as error:
+            return "holds no signal" not in str(error)  # Loading it will say what is wrong.
+    return suffix in SUFFIXES or _is_named_as_text(file)
+
+
+def _is_named_as_text(file: Path) -> bool:
+    """By its suffix, or by a date such as 2004.02.12.10.32.39, whose end is no suffix."""
+    is_dated = len(re.findall(r"\d", file.name)) >= 6 and re.fullmatch(r"[\d._ -]*", file.suffix)
+    return bool(is_dated) or SUFFIXES.get(file.suffix.lower()) == "text"
 
 
 def _walk(folder: Path) -> Iterator[Path]:

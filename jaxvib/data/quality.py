@@ -23,6 +23,7 @@ class Quality:
     _mean: float = 0.0
     _squares: float = 0.0  # of the deviations from the mean
     _extremes: Counter[float] = field(default_factory=Counter)  # each block's two lowest and highest values
+    _periods: float = 0.0
     _gaps: int = 0
     _first_gap: int = 0
     _first_missing: int = 0
@@ -31,7 +32,8 @@ class Quality:
     _longest_run: int = 0
 
     def add(self, block: Block) -> None:
-        samples, gaps = block
+        samples, gaps, periods = block
+        self._periods += len(samples) if periods is None else periods.sum()
         finite = np.abs(samples) < OVERLOAD
         if len(gaps) and not self._gaps:
             self._first_gap = self.samples + int(gaps[0])
@@ -52,13 +54,17 @@ class Quality:
     def rms(self) -> float | None:
         return math.hypot(self._mean, self._deviation) if self._finite else None
 
-    def flags(self, *, pulses: bool = False) -> list[str]:
+    def flags(self, *, pulses: bool = False, uneven: bool = False) -> list[str]:
         """What looks wrong, each as `kind: detail`. `pulses` may rightly sit at two levels."""
         flags = []
         if missing := self.samples - self._finite:
-            flags.append(f"gap: {missing:,} blank, NaN or infinite sample(s), first sample {self._first_missing:,}")
+            flags.append(f"gap: {missing:,} blank, NaN or over-range sample(s), first sample {self._first_missing:,}")
         if self._gaps:
             flags.append(f"gap: the time or index jumps {self._gaps:,} time(s), first after sample {self._first_gap:,}")
+        if uneven:
+            flags.append("uneven times: for use, the samples are resampled to their mean rate")
+        elif dropped := round(self._periods) - self.samples:
+            flags.append(f"gap: {dropped:,} dropped sample(s), which are filled in for use")
         if len(self._extremes) <= 1:
             return [*flags, "dead channel: it never varies"]
         if pulses:

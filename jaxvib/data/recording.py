@@ -1,6 +1,6 @@
 """What was measured (`Signal`), and what is known about it besides (`Recording`)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import numpy as np
@@ -17,6 +17,7 @@ class Signal:
     rpm: float | None = None
     bearing: FaultOrders | None = None
     teeth: int | None = None
+    is_velocity: bool = False
 
     @property
     def seconds(self) -> float:
@@ -25,7 +26,10 @@ class Signal:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """A signal with its label and origin. `start` is its first sample's time in the file, in seconds."""
+    """A signal with its label and origin. `start` is its first sample's time in the file, in seconds.
+
+    `unit` is None unless the absolute level is known. `notes` say what was repaired, and grow as a file is read.
+    """
 
     signal: Signal
     label: str | None = None
@@ -36,6 +40,7 @@ class Recording:
     time: datetime | None = None
     unit: str | None = None
     simulated: bool = False
+    notes: list[str] = field(default_factory=list)
 
     def with_samples(self, samples: np.ndarray) -> "Recording":
         return replace(self, signal=replace(self.signal, samples=samples))

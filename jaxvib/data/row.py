@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from jaxvib.data.bearings import bearing, from_geometry, from_orders
-from jaxvib.data.entry import raise_faults
+from jaxvib.data.units import MILLIMETRES, known_unit
 from jaxvib.dsp.kinematics import FaultOrders
-from jaxvib.errors import InputError
+from jaxvib.errors import InputError, Problem, raise_problems
 from jaxvib.readers.cells import is_missing, is_number
-from jaxvib.readers.names import acceleration_unit, folded
+from jaxvib.readers.names import folded
 
 _ORDERS = ("bpfi", "bpfo", "bsf", "ftf")
 _GEOMETRY = ("balls", "ball_diameter", "pitch_diameter", "contact_angle")
@@ -22,18 +22,17 @@ _FREE_TEXT = ("label", "asset")
 
 
 def parse_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
-    """The values of the cells that are not blank. One error lists all faults."""
-    values, faults = {}, []
+    """The values of the cells that are not blank. One error lists all problems."""
+    values, problems = {}, []
     for column, cell in cells.items():
         text = "" if cell is None else str(cell).strip()
-        says_blank = is_missing(text) and "inf" not in text.lower()
-        if not text or (says_blank and (column not in _FREE_TEXT or isinstance(cell, float))):
+        if not text or (is_missing(text) and (column not in _FREE_TEXT or isinstance(cell, float))):
             continue
         try:
             values[column] = _PARSERS[column](text if isinstance(cell, str) else cell)
         except InputError as error:
-            faults.append(f"{column} {text[:60]!r} {error}")
-    raise_faults(faults)
+            problems.append(Problem("", f"{column} {text[:60]!r} {error}"))
+    raise_problems(problems)
     return values
 
 
@@ -102,9 +101,15 @@ def _channel(cell: Any) -> str | int:
 
 
 def _unit(cell: Any) -> str:
-    if unit := acceleration_unit(str(cell)):
+    if unit := known_unit(str(cell)):
         return unit
-    raise InputError("is not known; give g or m/s2, or leave it out")
+    raise InputError(f"is not known; give one of {', '.join(MILLIMETRES)}, or leave it out")
+
+
+def _rows_or_columns(cell: Any) -> str:
+    if (word := folded(str(cell)).removesuffix("s") + "s") in ("rows", "columns"):
+        return word
+    raise InputError("is not known; give rows or columns")
 
 
 def _time(cell: Any) -> datetime:
@@ -143,7 +148,7 @@ _seconds = partial(_number, units={"ms": 1e-3, "s": 1}, may_be_zero=True)
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(_FREE_TEXT, _text),
     **dict.fromkeys(["channel", "tacho"], _channel),
-    **dict.fromkeys([*_ORDERS, "ball_diameter", "pitch_diameter", "pulses_per_rev"], _number),
+    **dict.fromkeys([*_ORDERS, "ball_diameter", "pitch_diameter", "pulses_per_rev", "scale"], _number),
     **dict.fromkeys(["balls", "teeth"], _count),
     **dict.fromkeys(["start", "stop"], _seconds),
     "sample_rate": partial(_number, units={"khz": 1e3, "k": 1e3, "hz": 1}, grouped=r"\d{1,3}[.,]\d{3}"),
@@ -152,4 +157,5 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "contact_angle": partial(_number, units={"°": 1}, may_be_zero=True),
     "time": _time,
     "unit": _unit,
+    "signals_in": _rows_or_columns,
 }

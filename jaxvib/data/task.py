@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jaxvib.data.entry import raise_faults
 from jaxvib.data.labels import Classes
 from jaxvib.data.recording import Recording
 from jaxvib.data.splits import Split, digest, split
 from jaxvib.data.windows import Windowing, choose_windowing
-from jaxvib.errors import InputError
+from jaxvib.errors import InputError, Problem, raise_problems
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,16 @@ def make_task(
     windowing = choose_windowing(
         windows, [[r.signal for r in side] for side in (source, target)], max(splitting["folds"], 1)
     )
-    problems = [f"{r.path}: the source needs a label for it" for r in source if not r.label]
+    problems = [Problem(r.path, "the source needs a label for it") for r in source if not r.label]
     problems += [
-        f"{r.path}: {problem}"
+        Problem(r.path, problem)
         for r in sorted(everything, key=lambda r: r.signal.sample_rate)  # The slowest sets the rate of all.
         if (problem := windowing.at(r.signal).problem(r.signal.sample_rate, r.signal.seconds))
     ]
     classes = Classes.of(r.label for r in source if r.label)
     if len(classes.names) == 1:
-        problems.append(f"the source has only the class {classes.names[0]!r}: give recordings of at least two")
-    raise_faults(problems)
+        problems.append(Problem("", f"the source has only the class {classes.names[0]!r}: give at least two"))
+    raise_problems(problems)
 
     options = {**splitting, "windowing": windowing, "classes": len(classes.names)}
     return Task(

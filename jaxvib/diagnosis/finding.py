@@ -51,7 +51,7 @@ class Examiner:
             return unknown(too_few_revolutions(revolutions, signal.rpm), signal.rpm)
         if (spectra := self._analyser.spectra()) is None:
             return unknown("the signal is flat", signal.rpm)
-        return judge(spectra, signal.rpm, signal.bearing, signal.teeth)
+        return judge(spectra, signal.rpm, signal.bearing, signal.teeth, signal.is_velocity)
 
 
 def examine(signal: Signal) -> Finding:

@@ -23,6 +23,7 @@ class Diagnosis:
     time: datetime | None = None
     simulated: bool = False
     rise_db: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -34,7 +35,7 @@ class Diagnosis:
 
     @property
     def reason(self) -> str:
-        return self.finding.reason
+        return "; ".join([self.finding.reason, *self.notes])
 
     def __repr__(self) -> str:
         return f"<{self.path}: {self.label} ({self.confidence:.0%}): {self.reason}>"
@@ -42,7 +43,7 @@ class Diagnosis:
 
 def diagnose_recording(recording: Recording, blocks: Iterable[np.ndarray]) -> Diagnosis:
     """`blocks` are the recording's samples."""
-    examiner, meter = Examiner(recording.signal), VelocityMeter(recording.signal.sample_rate, recording.unit)
+    examiner, meter = Examiner(recording.signal), VelocityMeter(recording.signal, recording.unit)
     for piece in (block[first : first + PIECE] for block in blocks for first in range(0, len(block), PIECE)):
         examiner.push(piece)
         meter.push(piece)
@@ -54,4 +55,5 @@ def diagnose_recording(recording: Recording, blocks: Iterable[np.ndarray]) -> Di
         recording.asset,
         recording.time,
         recording.simulated,
+        notes=recording.notes,
     )

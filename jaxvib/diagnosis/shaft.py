@@ -30,7 +30,7 @@ class Shaft(NamedTuple):
     strong: tuple[str, ...]
 
 
-def find_shaft(spectra: Spectra, stated_hz: float, teeth: int | None) -> Shaft:
+def find_shaft(spectra: Spectra, stated_hz: float, teeth: int | None, is_velocity: bool) -> Shaft:
     resolution = 1 / spectra.revolutions
     plain = Lines.of(spectra.plain[None], resolution, spectra.frames)
     envelopes = Lines.of(spectra.envelopes[:, : round(10 / resolution)], resolution, spectra.frames)
@@ -50,7 +50,7 @@ def find_shaft(spectra: Spectra, stated_hz: float, teeth: int | None) -> Shaft:
     strong = tuple(
         name
         for order, name in enumerate(db, 1)
-        if db[name] >= STRONG_DB and _velocity_share(plain, order * speed) >= STRONG_SHARE
+        if db[name] >= STRONG_DB and _velocity_share(plain, order * speed, is_velocity) >= STRONG_SHARE
     )
     return Shaft(speed, max(signs) > 2 * plain.chance_db + 1, db, strong)
 
@@ -90,8 +90,8 @@ def _refined_speed(plain: Lines, envelopes: Lines) -> float:
     return float(speeds[peaks][np.argmax((scores - SPEED_DOUBT_DB * errors**2)[peaks])])
 
 
-def _velocity_share(plain: Lines, order: float) -> float:
-    """A line's share of the velocity from half the shaft speed up, if the signal is an acceleration."""
+def _velocity_share(plain: Lines, order: float, is_velocity: bool) -> float:
+    """A line's share of the velocity from half the shaft speed up. Any other signal counts as an acceleration."""
     orders = plain.orders[STEPS // 2 :]
-    velocity = plain.power[0, STEPS // 2 :] / orders**2
+    velocity = plain.power[0, STEPS // 2 :] / (1 if is_velocity else orders**2)
     return float(velocity[np.abs(orders - order) < 2.5 * plain.resolution].sum() / velocity.sum())

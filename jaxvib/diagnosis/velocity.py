@@ -3,33 +3,40 @@
 import math
 
 import numpy as np
-from scipy import constants, fft
+from scipy import fft
 
+from jaxvib.data.recording import Signal
+from jaxvib.data.units import MILLIMETRES, VELOCITIES
 from jaxvib.diagnosis.frames import FrameAverager
+from jaxvib.diagnosis.shaft import SPEED_ERROR
 
-BAND_HZ = (10.0, 1000.0)
-FRAME_SECONDS = 1.0
-MIN_SECONDS = 0.2  # two periods of the lowest frequency
-MM_S2 = {"g": 1000 * constants.g, "m/s2": 1000.0}
+# The band of ISO 20816-3, which starts lower for a slow machine.
+LOW_HZ, SLOW_LOW_HZ, HIGH_HZ = 10.0, 2.0, 1000.0
+SLOW_RPM = 600
+FRAME_PERIODS, MIN_PERIODS = 10, 2  # of the lowest frequency
+MOST_WIDENING = 0.3  # of the lowest frequency, to take in the whole of a shaft's line that lies at the edge
 
 
 class VelocityMeter:
-    """Takes an acceleration in `unit`, block by block."""
+    """Takes a signal's acceleration or velocity in `unit`, block by block."""
 
-    def __init__(self, sample_rate: float, unit: str | None) -> None:
-        self._rate = sample_rate
-        self._scale = MM_S2.get(unit or "") if sample_rate >= 2 * BAND_HZ[1] else None
-        self._window = np.hanning(math.ceil(FRAME_SECONDS * sample_rate) if self._scale else 1)
-        self._frames = FrameAverager(len(self._window), self._mean_square)
+    def __init__(self, signal: Signal, unit: str | None) -> None:
+        self._signal, self._rate = signal, signal.sample_rate
+        self._low = SLOW_LOW_HZ if signal.rpm and signal.rpm <= SLOW_RPM else LOW_HZ
+        self._scale = MILLIMETRES.get(unit or "") if self._rate >= 2 * HIGH_HZ else None
+        self._is_velocity = unit in VELOCITIES
+        length = fft.next_fast_len(math.ceil(FRAME_PERIODS / self._low * self._rate), real=True) if self._scale else 1
+        self._window = np.hanning(length)
+        self._frames = FrameAverager(length, self._mean_square)
 
     def push(self, samples: np.ndarray) -> None:
         if self._scale:
             self._frames.push(samples)
 
     def rms(self) -> float | None:
-        """In mm/s over 10-1000 Hz. None without a unit, or where the signal is too short or narrow for that."""
+        """In mm/s. None without a unit, or where the signal is too short or narrow for the band."""
         average = self._frames.average()
-        if not (self._scale and average and average.length >= MIN_SECONDS * self._rate):
+        if not (self._scale and average and average.length >= MIN_PERIODS / self._low * self._rate):
             return None
         return self._scale * float(np.sqrt(average.means[0]))
 
@@ -37,6 +44,15 @@ class VelocityMeter:
         length = frames.shape[1]
         window = self._window if length == len(self._window) else np.hanning(length)
         frequencies = fft.rfftfreq(length, 1 / self._rate)
-        inside = (frequencies >= BAND_HZ[0]) & (frequencies <= BAND_HZ[1])
-        velocity = np.abs(fft.rfft(frames * window)[:, inside]) / (2 * np.pi * frequencies[inside])
+        inside = (frequencies >= self._lowest(self._rate / length)) & (frequencies <= HIGH_HZ)
+        velocity = np.abs(fft.rfft(frames * window)[:, inside])
+        if not self._is_velocity:
+            velocity /= 2 * np.pi * frequencies[inside]
         return [2 * (velocity**2).sum(1) / (length * (window @ window) or 1)]
+
+    def _lowest(self, resolution: float) -> float:
+        """Hann's window spreads a line over two bins on each side."""
+        shaft_hz = (self._signal.rpm or math.inf) / 60
+        if shaft_hz < self._low:
+            return self._low
+        return float(np.clip((1 - SPEED_ERROR) * shaft_hz - 2 * resolution, (1 - MOST_WIDENING) * self._low, self._low))

@@ -60,8 +60,8 @@ def unknown(reason: str, rpm: float | None = None) -> Finding:
     return Finding(UNKNOWN, 0.0, reason, rpm=rpm, doubt=reason)
 
 
-def judge(spectra: Spectra, stated_rpm: float, bearing: FaultOrders, teeth: int | None) -> Finding:
-    shaft = find_shaft(spectra, stated_rpm / 60, teeth)
+def judge(spectra: Spectra, stated_rpm: float, bearing: FaultOrders, teeth: int | None, is_velocity: bool) -> Finding:
+    shaft = find_shaft(spectra, stated_rpm / 60, teeth, is_velocity)
     rpm = stated_rpm * shaft.speed
     lines = Lines.of(spectra.envelopes, 1 / spectra.revolutions, spectra.frames, shaft.speed)
     asynchronous = without_mains(without_shaft(lines), rpm / 60, 2)

@@ -33,6 +33,16 @@ class Rotation(NamedTuple):
         """The speed between each mark and the next, over the mean speed."""
         return np.diff(self.revolutions) / np.diff(self.positions) * self.positions[-1] / self.revolutions[-1]
 
+    def stretched(self, factor: float, length: int) -> "Rotation":
+        """For a signal of `length` samples at `factor` times the rate. The last speed holds to its end."""
+        positions = self.positions * factor
+        if length > 1.05 * positions[-1] + 2 * factor:
+            raise InputError("ends before the signal does; choose a span that it covers by start and stop")
+        kept = min(int(np.searchsorted(positions, length - 0.5)), len(positions) - 1)
+        speed = (self.revolutions[kept] - self.revolutions[kept - 1]) / (positions[kept] - positions[kept - 1])
+        last = self.revolutions[kept - 1] + speed * (length - positions[kept - 1])
+        return Rotation(np.r_[positions[:kept], length], np.r_[self.revolutions[:kept], last])
+
     @property
     def is_steady(self) -> bool:
         return bool(np.ptp(self.relative_speeds) <= STEADY_SPREAD)
@@ -40,10 +50,28 @@ class Rotation(NamedTuple):
 
 def track_rotation(blocks: Iterable[np.ndarray], *, pulses_per_rev: float) -> Rotation:
     """The rotation that a pulse signal, given in blocks, shows from its first sample to its last."""
-    pulses, length = find_pulses(blocks)
+    return rotation_of_pulses(*find_pulses(blocks), pulses_per_rev=pulses_per_rev)
+
+
+def rotation_of_speeds(blocks: Iterable[np.ndarray]) -> Rotation:
+    """The rotation that speeds in revolutions a sample, given in blocks, add up to."""
+    positions, revolutions = [0], [0.0]
+    for block in blocks:
+        if block.min() <= 0:
+            raise InputError("shows a shaft at rest; choose a span in which it turns by start and stop")
+        for part in np.array_split(block, max(min(round(block.sum()), len(block)), 1)):  # of about a revolution
+            positions.append(positions[-1] + len(part))
+            revolutions.append(revolutions[-1] + part.sum())
+    return Rotation(np.array(positions, float), np.array(revolutions))
+
+
+def rotation_of_pulses(pulses: np.ndarray, length: int, *, pulses_per_rev: float) -> Rotation:
+    """The rotation over `length` samples, from the positions of the pulses among them."""
     pulses = pulses[pulses > 0]
     if len(pulses) < _MIN_PULSES:
-        raise InputError(f"shows {len(pulses)} pulse(s), too few for a speed; choose the pulse channel")
+        raise InputError(
+            f"shows {len(pulses)} pulse(s), too few; choose the pulse channel, or name a speed's unit, as in rpm"
+        )
     intervals = np.diff(pulses)
     uneven = np.abs(np.log(intervals[1:] / intervals[:-1])) > math.log(1.6)
     faults = [

@@ -10,6 +10,7 @@ import numpy as np
 
 from jaxvib.data.inputs import Input, answer_each, array_recording, gather_inputs
 from jaxvib.data.labels import UNKNOWN
+from jaxvib.data.manifest import file_entry
 from jaxvib.data.recording import Recording
 from jaxvib.inference import storage
 from jaxvib.inference.scorer import Scorer
@@ -70,7 +71,8 @@ class Model:
 
     def stream(self, **columns: Any) -> Stream:
         """A live stream of one channel. `columns` give its `sample_rate`, and its `rpm` and `bearing` if known."""
-        return Stream(self.scorer, array_recording(np.empty(0), "stream", columns))
+        recording = array_recording(np.empty(0), "stream", columns)
+        return Stream(self.scorer, recording, scale=file_entry("stream", **columns).scale or 1.0)
 
     def save(self, folder: str | os.PathLike) -> None:
         storage.write(Path(folder), self.scorer, self.results)

@@ -37,7 +37,8 @@ class Prediction:
 class Stream:
     """Push samples in blocks of any size, and get a prediction for each window that they complete."""
 
-    def __init__(self, scorer: Scorer, recording: Recording, *, per_window: bool = True) -> None:
+    def __init__(self, scorer: Scorer, recording: Recording, *, per_window: bool = True, scale: float = 1.0) -> None:
+        self._scale = scale
         self._recording, self._signal, self._per_window = recording, recording.signal, per_window
         self._judge, self._windowing = scorer.judge(self._signal), scorer.windowing.at(self._signal)
         self._refuse(self._windowing.problem(self._signal.sample_rate))
@@ -54,6 +55,7 @@ class Stream:
         self._refuse("the stream is closed: open a new one" if self._closed else None)
         if block.ndim != 1 or block.dtype.kind not in "iuf" or not np.isfinite(block).all():
             self._refuse(f"the block after sample {self._received:,} is not one channel of finite numbers")
+        block = block if self._scale == 1 else self._scale * block
         return [row for first in range(0, len(block), PIECE) for row in self._take(block[first : first + PIECE])]
 
     def close(self) -> list[Prediction]:
@@ -68,7 +70,8 @@ class Stream:
             self._refuse(self._windowing.problem(self._signal.sample_rate, seconds) or "no window is complete yet")
         self._catch_up()
         verdict = self._judge.verdict() if self._scored else FLAT
-        return self._prediction(verdict, 0.0, seconds)
+        reason = "; ".join([verdict.reason, *self._recording.notes])
+        return self._prediction(verdict._replace(reason=reason), 0.0, seconds)
 
     def _take(self, block: np.ndarray) -> list[Prediction]:
         self._received += len(block)

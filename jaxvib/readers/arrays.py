@@ -1,54 +1,69 @@
-"""Arrays, and the nests of named arrays that NPZ and MAT files hold."""
+"""Arrays, and the nests of named arrays that NPZ, MAT, HDF5 and JSON files hold."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from jaxvib.errors import InputError
+from jaxvib.readers.clock import fit_clock, is_axis
 from jaxvib.readers.limits import check_channel_count
-from jaxvib.readers.names import rate_of_variable
-from jaxvib.readers.table import Contents, table_of
+from jaxvib.readers.names import names_index, names_time, words
+from jaxvib.readers.rates import Rate, rate_of_variable
+from jaxvib.readers.table import Contents, Table, table_of
 
-_MIN_SAMPLES = 32  # beside longer arrays, a shorter one holds settings
+MIN_SAMPLES = 32  # beside longer arrays, a shorter one holds settings
+_USUAL_CHANNELS = 64  # more may as well be the samples of a snapshot
 
 Place = tuple[str, ...]  # the names that lead to a value
+Columns = list[tuple[str, np.ndarray]]
 
 
-def array_contents(array: Any) -> Contents:
+def array_contents(array: Any, signals_in: str | None) -> Contents:
     try:
         array = np.asarray(array)
     except ValueError as error:
         raise InputError("is not an array; give real numbers, in rows of one length") from error
-    columns = columns_of(array)
+    columns = columns_of(array, signals_in)
     return Contents([table_of(columns, may_hold_axes=len(columns) > 1)])
 
 
-def nested_contents(variables: Mapping[str, Any]) -> Contents:
+def nested_contents(variables: Mapping[str, Any], signals_in: str | None) -> Contents:
     """Arrays of one length in one struct make a table, at the rate that the nearest struct states."""
-    leaves = list(_leaves(variables, ()))
-    numbers = {place: float(value.item()) for place, value in leaves if value.size == 1}
-    arrays = {place: value for place, value in leaves if value.size > 1}
-    shortest = min(_MIN_SAMPLES, max((max(value.shape) for value in arrays.values()), default=0))
-    notes = [f"{'.'.join(place)} = {value:g}" for place, value in numbers.items()][:12]
-    groups: dict[tuple[Place, int], list] = defaultdict(list)
+    leaves = dict(_leaves(variables, ()))
+    texts = {(*place[:-1], words(place[-1])): value for place, value in leaves.items() if isinstance(value, str)}
+    numbers = {place: float(v.item()) for place, v in leaves.items() if not isinstance(v, str) and v.size == 1}
+    arrays = {place: value for place, value in leaves.items() if not isinstance(value, str) and value.size > 1}
+    shortest = min(MIN_SAMPLES, max((max(value.shape) for value in arrays.values()), default=0))
+    notes = [f"{_dotted(place)} = {value:g}" for place, value in numbers.items()][:12]
+    groups: dict[tuple[Place, int], Columns] = defaultdict(list)
     for place, value in arrays.items():
-        name = ".".join(place)
-        if max(value.shape) < shortest or (np.squeeze(value).ndim > 2 and len(arrays) > 1):
-            notes.append(f"{name}, of shape {value.shape}, is no signal")
+        is_short = max(value.shape) < shortest and not (value.size > 3 and (np.diff(value.ravel()) > 0).all())
+        if is_short or (np.squeeze(value).ndim > 2 and len(arrays) > 1):
+            notes.append(f"{_dotted(place)}, of shape {value.shape}, is no signal")
         else:
-            groups[place[:-1], max(value.shape)] += columns_of(value, name)
+            columns = columns_of(value, signals_in, _dotted(place))
+            groups[place[:-1], len(columns[0][1])] += columns
     check_channel_count(sum(map(len, groups.values())))
     rates, with_signals = _stated_rates(numbers), {struct for struct, _ in groups}
-    tables = [
-        table_of(columns, sample_rate=_rate(struct, rates, with_signals)) for (struct, _), columns in groups.items()
-    ]
+    # A time vector in a struct of its own serves the others of its length.
+    lone = [own[0] for own in groups.values() if len(own) == 1 and is_axis(own[0][0], "", own[0][1].astype(float))]
+    tables = []
+    for (struct, length), columns in groups.items():
+        rate, times = _rate(struct, rates, with_signals), [axis for axis in lone if len(axis[1]) == length]
+        title = texts.get((*struct, "name")) if len(columns) == 1 else None
+        units = dict.fromkeys(range(len(columns)), texts.get((*struct, "unit")) or texts.get((*struct, "units"), ""))
+        units = {i: unit for i, unit in units.items() if len(columns) == 1 or not names_time(columns[i][0])}
+        if not rate and len(times) == 1 and times[0] is not columns[0]:
+            columns = [*columns, ("time", times[0][1])]
+        tables.append(table_of(columns, rate=rate and Rate(rate), units=units, titles={0: title} if title else {}))
     return Contents(tables, notes)
 
 
-def columns_of(array: np.ndarray, name: str = "") -> list[tuple[str, np.ndarray]]:
-    """The named vectors of a matrix, whose longer axis is time, or of an array with fields."""
+def columns_of(array: np.ndarray, signals_in: str | None, name: str = "") -> Columns:
+    """The named vectors of a matrix, or of an array with fields. Unless stated, the longer axis is time."""
     array = np.atleast_1d(np.squeeze(array))
     if array.dtype.names and array.ndim == 1:
         fields = [field for field in array.dtype.names if _is_real(array[field]) and array[field].ndim == 1]
@@ -61,16 +76,47 @@ def columns_of(array: np.ndarray, name: str = "") -> list[tuple[str, np.ndarray]
         )
     if array.ndim == 1:
         return [(name, array)]
-    check_channel_count(min(array.shape))
-    vectors = array.T if array.shape[0] >= array.shape[1] else array
+    vectors = array if _signals_are_rows(array.shape, signals_in) else array.T
+    check_channel_count(len(vectors))
     return [(name and f"{name}[{number}]", vector) for number, vector in enumerate(vectors)]
+
+
+def oriented(table: Table, signals_in: str | None) -> Table:
+    """A table with a signal in each column. If they lie in its rows, a row's number, time or class is left out."""
+    if signals_in == "columns" or (not signals_in and len(table.names) <= _USUAL_CHANNELS):
+        return table
+    head = table.head(4 * _USUAL_CHANNELS)
+    clock = fit_clock({0: 1}, table.names[0], table.units.get(0, ""), head) if len(head) > MIN_SAMPLES else None
+    if not signals_in and clock and clock.rate and clock.rate.hertz > 99 and is_axis("", "", head[:, 0]):
+        return table
+    _signals_are_rows(head.shape, signals_in)
+    matrix = np.concatenate(list(table.in_memory().blocks()))
+    is_whole = (matrix == matrix.round()).all(axis=0)
+    is_tag = is_whole & (len(matrix) > 3 and is_whole.mean() < 0.1)
+    is_tag[0] |= names_time(table.names[0]) or names_index(table.names[0]) or table.units.get(0) == "s"
+    rows = table_of(columns_of(matrix[:, ~is_tag], "rows"))
+    return replace(rows, rate=table.rate, is_cut=table.is_cut)
+
+
+def _signals_are_rows(shape: tuple[int, ...], signals_in: str | None) -> bool:
+    rows, columns = shape
+    if not signals_in and min(rows, columns) > _USUAL_CHANNELS:
+        raise InputError(
+            f"has {columns:,} columns and many rows, so either may be a signal; give signals_in (--signals-in) "
+            "as rows, if each row is a snapshot, or as columns"
+        )
+    return signals_in == "rows" if signals_in else rows < columns
 
 
 def _is_real(array: np.ndarray) -> bool:
     return array.dtype.kind in "biuf"
 
 
-def _leaves(value: Any, place: Place) -> Iterator[tuple[Place, np.ndarray]]:
+def _dotted(place: Place) -> str:
+    return ".".join(filter(None, place))
+
+
+def _leaves(value: Any, place: Place) -> Iterator[tuple[Place, np.ndarray | str]]:
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from _leaves(item, (*place, key))
@@ -81,6 +127,8 @@ def _leaves(value: Any, place: Place) -> Iterator[tuple[Place, np.ndarray]]:
         yield from _leaves({field: value[field] for field in value.dtype.names}, place)
     elif isinstance(value, np.ndarray | np.number | list | int | float) and _is_real(np.asarray(value)):
         yield place, np.asarray(value)
+    elif isinstance(value, str):
+        yield place, value.strip()
 
 
 def _stated_rates(numbers: dict[Place, float]) -> dict[Place, float]:

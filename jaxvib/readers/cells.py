@@ -1,51 +1,59 @@
 """Bytes to lines, lines to cells, and cells to numbers."""
 
+import codecs
 import csv
+import io
 import math
 import re
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
-from typing import TextIO
+from typing import Any, BinaryIO, TextIO
 
 from jaxvib.errors import InputError
 from jaxvib.readers.limits import MAX_LINE, check_line
 
 DELIMITERS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", None: "spaces"}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d+|\.)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_MISSING = re.compile(r"[+-]?(nan|inf|infinity)|#?n/?a|null|none|-+", re.IGNORECASE)
+_MISSING = re.compile(r"[+-]?(nan|1\.#(ind|qnan)0*)|#?n/?a|null|none|-+", re.IGNORECASE)
+_OVER_RANGE = re.compile(r"[+-]?(inf(inity)?|∞|1\.#inf0*|(over|under)( ?(load|flow|range))?|ovl|ol)", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"(?<![\d+])(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MARKED = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_HEAD_CHARACTERS = 2**19
 
 
-def open_text(path: Path, *, judged_bytes: int = 2**16) -> TextIO:
-    """The file as text, in the encoding that its first `judged_bytes` show."""
-    import charset_normalizer
-
-    with path.open("rb") as file:
-        start = file.read(judged_bytes)
-    if len(start) == judged_bytes:
-        start = start.rstrip(bytes(range(128, 256)))  # may end in half a character
-        start = start[: len(start) // 2 * 2]
-    # The first that fits: left to rank them, the library reads a short UTF-8 text with `€` or `Ω` as Windows-1252.
-    fits = (charset_normalizer.from_bytes(start, cp_isolation=[name], threshold=1.0).best() for name in _ENCODINGS)
-    match = next(filter(None, fits), None)
-    if match is None or "\0" in str(match):
-        raise InputError("is not text, nor named as another known format; give it its format's suffix")
-    return path.open(encoding=match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-def lines_of(file: TextIO) -> Iterator[str]:
-    """A file's next lines. An endless one is refused before it is read."""
-    return map(check_line, iter(partial(file.readline, MAX_LINE), ""))
+codecs.register_error("windows-1252", _as_windows_1252)
+
+
+def as_text(file: BinaryIO) -> TextIO:
+    """Unicode, in which any stray byte is one of Windows-1252. Other code pages lose their letters, and no more."""
+    start = file.read(3)
+    file.seek(3 if start == codecs.BOM_UTF8 else 2 if start[:2] in _MARKED else 0)
+    return io.TextIOWrapper(file, _MARKED.get(start[:2], "utf-8"), errors="windows-1252")
+
+
+def head_lines(file: TextIO, count: int) -> Iterator[str]:
+    """The first lines, or fewer if they are long. An endless one is refused before it is read."""
+    characters = 0
+    for number in range(count):
+        if (number > 3 and characters > _HEAD_CHARACTERS) or not (line := check_line(file.readline(MAX_LINE))):
+            return
+        if "\0" in line.rstrip("\0"):
+            raise InputError("is not text, nor named as another known format; give it its format's suffix")
+        characters += len(line)
+        yield line
 
 
 def split_cells(line: str, delimiter: str | None) -> list[str]:
     """A line's cells, stripped. The delimiter None stands for any run of spaces."""
-    check_line(line)
     if delimiter is None:
         line = " ".join(line.split())
-    cells = next(csv.reader([line], delimiter=delimiter or " ", skipinitialspace=True), [])
+    if '"' in line:
+        cells = next(csv.reader([line], delimiter=delimiter or " ", skipinitialspace=True))
+    else:
+        cells = line.split(delimiter)
     return [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
 
 
@@ -65,8 +73,12 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    """Whether a cell spells out that there is no finite number."""
+    """Whether a cell spells out that it has no value."""
     return bool(_MISSING.fullmatch(cell))
+
+
+def is_over_range(cell: str) -> bool:
+    return bool(_OVER_RANGE.fullmatch(cell))
 
 
 def seconds_of_day(cell: str) -> float:

@@ -1,29 +1,49 @@
 """Time and index columns: telling them from signals, the rate they give, and the gaps they show."""
 
 from dataclasses import dataclass
+from itertools import chain, repeat, takewhile
 
 import numpy as np
 
 from jaxvib.readers.limits import OVERLOAD
-from jaxvib.readers.names import names_index, names_time, seconds_per_unit
+from jaxvib.readers.names import names_index, names_speed, names_time, seconds_per_unit
+from jaxvib.readers.rates import Rate, roundest
 
-RATE_TOLERANCE = 1e-3
+MAX_DROPPED, MAX_DROPPED_SHARE = 16, 0.2  # samples in a row, and of all; more make a gap
+_MAX_PACKET = 256  # samples; longer bursts are snapshots with pauses between them
 _DAY = 86400.0
 _MIN_TICKS = 16
+_RECURRENCES = 8  # a step that occurs this often is ordinary
 _MAX_RATE_ERROR = 0.05  # a coarser time column gives no rate
 
 
 @dataclass(frozen=True)
 class Clock:
-    """A column that advances by `period` a row. `error` bounds the rate's relative error from rounding."""
+    """The sum of some columns by their `weights` advances by `period` a row, and ordinarily by less than `longest`.
 
-    column: int
+    If it is `uneven`, the samples were taken when it says. Otherwise they are even, however it is rounded or jitters.
+    """
+
+    weights: dict[int, float]
     period: float
-    sample_rate: float | None
-    error: float
+    longest: float
+    rate: Rate | None
+    uneven: bool
+    packets: bool
 
-    def contradicts(self, rate: float | None) -> bool:
-        return bool(self.sample_rate and rate and abs(self.sample_rate / rate - 1) > RATE_TOLERANCE + self.error)
+    def periods(self, times: np.ndarray) -> np.ndarray:
+        """The periods that pass from each time to the next: more than 1 where samples were dropped, NaN at a gap."""
+        steps = _steps(times)
+        is_long = _are_long(steps, self.period, self.longest)
+        periods = steps / self.period if self.uneven else np.where(is_long, np.round(steps / self.period), 1)
+        is_gap = ~((steps >= 0) & (periods <= MAX_DROPPED + 1))
+        if not self.uneven and (1 - MAX_DROPPED_SHARE) * periods[~is_gap].sum() > len(periods) + MAX_DROPPED:
+            is_gap |= is_long
+        return np.where(is_gap, np.nan, periods)
+
+
+def times_in(block: np.ndarray, weights: dict[int, float]) -> np.ndarray:
+    return np.sum([weight * block[:, column].clip(-OVERLOAD, OVERLOAD) for column, weight in weights.items()], axis=0)
 
 
 def is_axis(name: str, unit: str, values: np.ndarray) -> bool:
@@ -32,48 +52,92 @@ def is_axis(name: str, unit: str, values: np.ndarray) -> bool:
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     if names_time(name) or names_index(name) or seconds_per_unit(name, unit):
         return bool(falls <= 0.25 * rises and (rises > 0 or len(name.split("_")) == 1))
-    return bool(falls <= 0.01 * rises and rises >= max(2, min(len(steps), _MIN_TICKS)) and "rpm" not in name.lower())
+    return bool(falls <= 0.01 * rises and rises >= max(2, min(len(steps), _MIN_TICKS)) and not names_speed(name, unit))
 
 
-def fit_clock(column: int, name: str, unit: str, values: np.ndarray) -> Clock | None:
-    """The clock of an axis column's first rows, fitted to their longest stretch without a gap.
+def clock_weights(column: int, head: np.ndarray) -> dict[int, float]:
+    """An axis column alone; or, after columns of hours, minutes and perhaps seconds, all with their seconds."""
+
+    def is_part(before: int) -> bool:
+        values = head[:, before]
+        is_whole = ((values >= 0) & (values < 1e4) & (values == values.round())).all()
+        return bool(is_whole and np.count_nonzero(np.diff(values)) <= len(values) / 100)
+
+    parts, values = list(takewhile(is_part, reversed(range(column)))), head[:, column]
+    if len(parts) >= 2 and values.max() < 61 and (values != values.round()).any():
+        seconds = [1.0, 60, 3600]
+    elif len(parts) >= 3 and 0 <= values.min() < values.max() <= 1e6 and np.median(np.diff(values)) != 1:
+        seconds = [1e-3 if values.max() <= 1000 else 1e-6, 1, 60, 3600]
+    else:
+        return {column: 1.0}
+    return dict(zip([column, *parts], chain(seconds, repeat(0)), strict=False))  # a date may come first
+
+
+def fit_clock(weights: dict[int, float], name: str, unit: str, head: np.ndarray) -> Clock | None:
+    """The clock of a table's first rows, fitted to their longest stretch without a gap.
 
     None for a column that is too coarse to show gaps, or that may be a rising quantity such as a temperature.
     """
-    steps = _steps(values)
-    if np.count_nonzero(steps > 0) < max(1, min(len(steps) // 2, _MIN_TICKS)):
+    steps = _steps(values := times_in(head, weights))
+    if np.count_nonzero(steps > 0) < max(1, min(len(steps) // 2, _MIN_TICKS)) or np.isnan(steps).mean() > 0.1:
         return None
-    period = steps[(steps >= 0) & (steps <= 3 * np.median(steps[steps > 0]))].mean()
-    edges = np.r_[0, np.flatnonzero(_are_gaps(steps, period)) + 1, len(values)]
-    longest = np.argmax(np.diff(edges))
-    times = np.r_[0, np.cumsum(steps[edges[longest] : edges[longest + 1] - 1])]
+    steps, packets = _longest_stretch(steps)
+    times = np.r_[0, np.cumsum(steps)]
     if times[-1] < 1 / OVERLOAD:
         return None
-    rows = np.arange(len(times)) - (len(times) - 1) / 2
+    counts = np.ones(len(steps)) if packets else _periods_if_dropped(steps, times)
+    period, residuals = _line(times, counts)
+    recurring = np.sort(steps)[-min(_RECURRENCES, 1 + len(steps) // 4)]
+    # The times of even samples stay near a line. Those of uneven ones wander off.
+    wander = np.ptp(np.quantile(residuals, [0.01, 0.99]))
+    uneven = bool(not packets and counts.max() == 1 and np.median(steps) > 0 and wander > 2.5 * recurring)
+    period, error = (float(steps.mean()), 1e-4) if uneven else (period, float(np.ptp(residuals) / times[-1]) + 1e-9)
+    longest = 1.5 * (period if counts.max() > 1 else recurring if packets else steps.max())
+
+    scale = None if len(weights) > 1 else seconds_per_unit(name, unit)
+    is_counter = names_time(name) or names_index(name) or len(weights) > 1
+    is_unread = not name.strip("# ") or name.endswith("]") or not name.isascii()
+    leads = (0 in weights or abs(values[0]) <= 2 * period) and (is_unread or not uneven)
+    is_guess = not scale and (len(weights) > 1 or (not unit and (is_counter or leads)))
+    rate = None
+    if (scale or is_guess) and error < _MAX_RATE_ERROR:
+        rate = Rate(roundest(1 / (period * (scale or 1)), min(error, 2e-4)), error, is_guess, uneven)
+    if is_counter or (rate and rate.is_credible) or (error < 1e-6 and not (times % 1).any()) or (rate and is_unread):
+        return Clock(weights, period, float(longest), rate, uneven, packets)
+    return None
+
+
+def _longest_stretch(steps: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The steps between two gaps, and whether the samples were stamped as they arrived, in packets."""
+    usual = np.median(steps[steps > 0])
+    leaps, rest = steps[steps > 3 * usual], steps[(steps >= 0) & (steps <= 3 * usual)]
+    packets = (
+        len(leaps) >= max(_RECURRENCES, len(rest) / _MAX_PACKET) and np.median(leaps) * len(leaps) > 3 * rest.sum()
+    )
+    ordinary = 3 * (np.median(leaps) if packets else usual)
+    period = steps[(steps >= 0) & (steps <= ordinary)].mean()
+    gaps = np.flatnonzero(_are_long(steps, period, max(ordinary, (MAX_DROPPED + 1.5) * period)))
+    edges = np.r_[-1, gaps, len(steps)]
+    longest = np.argmax(np.diff(edges))
+    return steps[edges[longest] + 1 : edges[longest + 1]], bool(packets)
+
+
+def _periods_if_dropped(steps: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Each step as a whole number of the usual one, if all are such. Otherwise, and if rounding explains it, ones."""
+    ones, usual = np.ones(len(steps)), np.median(steps)
+    if usual < 1 / OVERLOAD or (counts := np.round(steps / usual)).min() < 1:
+        return ones
+    is_tick = min(abs(power - round(power)) for power in (np.log10(usual), np.log2(usual))) < 1e-3
+    is_rounded = is_tick and (counts > 1).sum() >= _RECURRENCES and np.ptp(_line(times, ones)[1]) < 1.1 * usual
+    return counts if np.mean(np.abs(steps / usual - counts) < 0.25) > 0.99 and not is_rounded else ones
+
+
+def _line(times: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:
+    """The period that fits best, and the times less that line."""
+    rows = np.r_[0, np.cumsum(counts)]
+    rows -= rows.mean()
     period = float((rows * times).sum() / (rows * rows).sum())
-    error = float(np.ptp(times - period * rows) / times[-1]) + 1e-9
-
-    scale = seconds_per_unit(name, unit)
-    unnamed = (not name or name.endswith("]")) and (column == 0 or abs(values[0]) <= 2 * period)
-    if not scale and not unit and (unnamed or names_time(name)) and (times % 1).any():
-        scale = 1.0  # whole numbers without a unit could count anything
-    rate = roundest(1 / (period * scale), min(error, 2e-4)) if scale and error < _MAX_RATE_ERROR else None
-    is_count = names_time(name) or names_index(name) or (error < 1e-6 and not (times % 1).any())
-    return Clock(column, period, rate, error) if rate or is_count else None
-
-
-class GapFinder:
-    """Finds, block after block, the rows that do not follow their predecessor in time."""
-
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._tail = np.empty(0)
-
-    def __call__(self, block: np.ndarray) -> np.ndarray:
-        times = np.concatenate([self._tail, block[:, self._clock.column]])
-        rows = np.flatnonzero(_are_gaps(_steps(times), self._clock.period)) + 1 - len(self._tail)
-        self._tail = times[-4096:]
-        return rows[rows >= 0]
+    return period, times - period * rows
 
 
 def _steps(times: np.ndarray) -> np.ndarray:
@@ -82,17 +146,7 @@ def _steps(times: np.ndarray) -> np.ndarray:
     return steps
 
 
-def _are_gaps(steps: np.ndarray, period: float) -> np.ndarray:
-    """A rounded time repeats and then leaps, and a logger's time jitters: neither is a gap."""
-    gaps = ~((steps >= 0) & (steps < 1.9 * period))
-    if not gaps.any():
-        return gaps
+def _are_long(steps: np.ndarray, period: float, longest: float) -> np.ndarray:
+    """A rounded time repeats and then leaps, which is no loss of samples."""
     repeats = np.diff(np.r_[-1, np.flatnonzero(steps), len(steps)]).max()
-    jitter = min(1.5 * np.quantile(np.nan_to_num(steps), 0.99), 3 * period)
-    return ~((steps >= 0) & (steps < max((1.5 * repeats + 0.4) * period, jitter)))
-
-
-def roundest(value: float, tolerance: float) -> float:
-    """The number of fewest digits within a relative tolerance of `value`."""
-    candidates = (float(f"{value:.{digits}g}") for digits in range(1, 18))
-    return next(rounded for rounded in candidates if abs(rounded - value) <= tolerance * value)
+    return ~((steps >= 0) & (steps < max(longest, 1.5 * repeats * period)))

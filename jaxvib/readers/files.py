@@ -1,6 +1,7 @@
 """Opening a signal file of any format."""
 
 import importlib
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,44 +17,57 @@ from jaxvib.readers.table import Table
 # The format's name, its reader as module.function in this package, and its suffixes.
 _FORMATS = [
     ("text", "text.read_text", ".csv .tsv .txt .dat .asc .lvm .prn .tab"),
+    ("packed text", "text.read_packed", ".gz .zip"),
+    ("JSON", "json_files.read_json", ".json"),
+    ("HDF5", "hdf5.read_hdf5", ".h5 .hdf5 .hdf"),
     ("MAT", "matlab.read_mat", ".mat"),
     ("audio", "audio.read_audio", ".wav .flac .w64 .rf64"),
     ("NPY", "numpy_files.read_npy", ".npy"),
     ("NPZ", "numpy_files.read_npz", ".npz"),
     ("Parquet", "parquet.read_parquet", ".parquet .pq"),
-    ("xlsx", "workbook.read_workbook", ".xlsx .xlsm"),
+    ("Excel", "workbook.read_workbook", ".xlsx .xlsm .xls"),
     ("TDMS", "tdms.read_tdms", ".tdms"),
     ("UFF 58", "uff.read_uff", ".uff .unv .uf .uff58"),
 ]
 _READERS = {name: reader for name, reader, _ in _FORMATS}
 SUFFIXES = {suffix: name for name, _, suffixes in _FORMATS for suffix in suffixes.split()}
-_EXTRA_MODULES = {"nptdms", "python_calamine", "pyuff"}
+_EXTRA_MODULES = {"duckdb", "nptdms", "python_calamine", "pyuff", "xlrd"}
+_SMALL_BYTES = 2**27
+_WORKBOOK_STARTS = (b"PK", b"\xd0\xcf")
 
 
 def format_of(path: Path) -> str:
-    """A file of unknown suffix is taken for text, which loggers save under any name."""
+    """A file of unknown suffix is taken for text, which loggers save under any name, even .xls."""
+    if path.suffix.lower() == ".xls":
+        with reading(path, "Excel"), path.open("rb") as file:
+            return "Excel" if file.read(2) in _WORKBOOK_STARTS else "text"
     return SUFFIXES.get(path.suffix.lower(), "text")
 
 
-def open_file(path: Path, *, whole: bool = False) -> SignalFile:
+def open_file(path: Path, *, whole: bool = False, signals_in: str | None = None) -> SignalFile:
     """The channels of a file. Messages leave the file's name out, for `blaming` to add.
 
     With `whole` the file is read once, now. Otherwise each pass over a channel may read it again.
+    `signals_in` says whether the "rows" or the "columns" of a table or a matrix are the signals.
     """
     format = format_of(path)
     module, function = _READERS[format].split(".")
     with reading(path, format):
         with warnings.catch_warnings(action="ignore"):  # libraries remark on parts that are no signals
-            contents = getattr(importlib.import_module(f"jaxvib.readers.{module}"), function)(path)
+            contents = getattr(importlib.import_module(f"jaxvib.readers.{module}"), function)(path, signals_in)
         tables = [_guarded(table, path, format) for table in contents.tables]
         if whole:
             tables = [table.in_memory() for table in tables]
         return find_channels(format, replace(contents, tables=tables))
 
 
-def open_array(array: Any) -> SignalFile:
-    """The channels of an array in memory, whose longer axis is time."""
-    return find_channels("array", array_contents(array))
+def is_small(path: Path) -> bool:
+    """Whether it is better read whole than once for each channel."""
+    return os.path.isfile(path) and path.stat().st_size < _SMALL_BYTES  # noqa: PTH113 (it never raises)
+
+
+def open_array(array: Any, signals_in: str | None = None) -> SignalFile:
+    return find_channels("array", array_contents(array, signals_in))
 
 
 @contextmanager

@@ -1,77 +1,155 @@
-"""How a text table of samples is laid out, judged from its first lines."""
+"""Where a text file's table of samples lies, and how it is laid out, judged from the first and last lines.
+
+The table is made of the lines of the commonest shape, which says where the numbers stand. Above it is the header, and
+below it the footer.
+"""
 
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from jaxvib.errors import InputError
-from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, seconds_of_day, split_aligned, split_cells
-from jaxvib.readers.limits import check_channel_count
-from jaxvib.readers.names import is_unit, rate_in_text
+from jaxvib.readers.cells import DELIMITERS, is_missing, is_number, is_over_range, seconds_of_day, split_cells
 
 BLANK_CELL = '""'  # how a blank cell differs from an empty line in a table of one column
 _DRESSED_NUMBER = re.compile(r"[-+(]?(\d{1,3}([.,'\s]\d{3})+([.,]\d+)?|\d+[.,]\d+ ?[-)a-zA-Z%]{1,3})")
 # Such as `#DIV/0!` and `about 0.125`.
 _SPOILT_NUMBER = re.compile(r"#[A-Z/0]+[!?]|[^\d:=]*\d+[.,\N{FULLWIDTH FULL STOP}]\d{3,}\D*")
+_SAMPLE_LINES = 60
+_SAMPLE_CHARACTERS = 2**11  # of a line, to find the delimiter
+_MAX_FOOTER_LINES = 40
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Of `width` cells a row, those at `numeric` hold numbers, and those at `stamps` time stamps."""
+
     delimiter: str | None
     decimal_comma: bool
-    first_line: int  # of the samples, counted from 0
     width: int
-    columns: list[int]  # those that hold numbers or time stamps; `names` and `units` follow them
+    numeric: list[int]
     stamps: list[int]
-    names: list[str]
-    units: list[str]
-    sample_rate: float | None
+    shape: str
+
+    @property
+    def columns(self) -> list[int]:
+        return sorted(self.numeric + self.stamps)
+
+    def cells(self, line: str) -> list[str]:
+        return split_cells(line, self.delimiter)
+
+    def is_row(self, line: str) -> bool:
+        cells = self.cells(line)
+        if len(cells) <= self.columns[-1] or not all(_is_stamp(cells[i]) for i in self.stamps):
+            return False
+        values = [cells[i] for i in self.numeric if cells[i]]
+        return all(map(_is_value, values)) and not all(set(value) == {"-"} for value in values)
+
+    def is_broken_row(self, line: str) -> bool:
+        """Whether a line that is no row begins or ends as one does."""
+        cells = [cell for cell in self.cells(line) if cell] or [""]
+        is_spoilt = self.width == 1 and bool(_SPOILT_NUMBER.fullmatch(cells[0])) and not line.startswith(("# ", "%"))
+        return is_number(cells[0]) or is_spoilt
 
 
-def find_layout(lines: list[str], delimiter: str | None = None) -> Layout:
-    filled = {number: line for number, line in enumerate(lines) if re.search(r'[^\s;,|"]', line)}
-    body = list(filled.values())[len(filled) // 2 :][-60:]  # surely below any title and header
-    delimiter = delimiter or _find_delimiter(body, list(filled.values()))
-    sample = [split_cells(line, delimiter) for line in body]
-    width = Counter(map(len, sample)).most_common(1)[0][0] if sample else 0
-    check_channel_count(width)
-    by_column = [[cell for cell in cells if cell] for cells in zip_longest(*sample, fillvalue="")][:width]
-    numeric = [i for i, cells in enumerate(by_column) if _holds_numbers(cells)]
-    stamps = [i for i, cells in enumerate(by_column) if 2 * sum(map(_is_stamp, cells)) > len(cells)]
-    if not numeric:
+def is_filled(line: str) -> bool:
+    return bool(re.search(r'[^\s;,|"\0\x1a]', line))
+
+
+def find_layout(head: list[str], delimiter: str | None = None) -> Layout:
+    filled = list(filter(is_filled, head))
+    delimiter = delimiter or _find_delimiter(filled)
+    rows = [split_cells(line, delimiter) for line in filled[-_SAMPLE_LINES:]]
+    shapes = list(map(_shape, rows))
+    if not (shape := _commonest(shapes)[0]):
         raise InputError("holds no column of numbers; save one sample a row, in plain digits")
-
-    rows = {number: split_cells(line, delimiter) for number, line in filled.items()}
-    first_line = _first_data_line(rows, filled, numeric, stamps)
-    preamble = [line for number, line in filled.items() if number < first_line]
-    if first_line and lines[first_line - 1].strip() == BLANK_CELL:
-        first_line -= 1
+    rows = rows[shapes.index(shape) : len(shapes) - shapes[::-1].index(shape)]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    # A column may end early, as one of a tachometer's pulse times does.
+    opening = (split_cells(line, delimiter)[:width] for line in filled[:-_SAMPLE_LINES][:_SAMPLE_LINES])
+    longer = [cells for cells in opening if len(shape) < width and _shape(cells).startswith(f"{shape}n")]
+    rows += longer * (len(longer) > 3)
+    by_column = [[cell for cell in cells if cell] for cells in zip_longest(*rows, fillvalue="")][:width]
+    numeric = [i for i, cells in enumerate(by_column) if shape[i : i + 1] == "n" or _are_mostly(_is_value, cells)]
+    stamps = [i for i, cells in enumerate(by_column) if i not in numeric and _are_mostly(_is_stamp, cells)]
     for column in numeric:
         _refuse_thousands_marks(by_column[column])
-    columns = sorted(numeric + stamps)
-    names, units = _header([line for line in preamble if not rate_in_text(line)], delimiter, columns, width)
-    return Layout(
-        delimiter=delimiter,
-        decimal_comma=_has_decimal_comma([by_column[i] for i in numeric]),
-        first_line=first_line,
-        width=width,
-        columns=columns,
-        stamps=stamps,
-        names=names,
-        units=["s" if column in stamps else unit for column, unit in zip(columns, units, strict=True)],
-        sample_rate=next(filter(None, map(rate_in_text, preamble)), None),
-    )
+    # A stray comma among decimal points is a slip, which the parser then points out.
+    comma = any("".join(by_column[i]).count(",") > "".join(by_column[i]).count(".") for i in numeric)
+    return Layout(delimiter, comma, width, numeric or [0], stamps, shape)
+
+
+def first_row(head: list[str], layout: Layout) -> int:
+    """The number of the line at which the samples start. A doubtful one counts, so that it fails and is not lost."""
+    first, seen = None, 0
+    for number, line in enumerate(head):
+        cells = layout.cells(line)
+        if layout.is_row(line):
+            first, seen = number if first is None else first, seen + (_shape(cells) == layout.shape)
+        elif is_filled(line) and not any(map(is_number, cells)) and (not seen or len(layout.numeric) > 1):
+            first, seen = None, 0  # the numbers above these words were settings
+        if seen > 2:
+            break
+    if first is None:
+        return next(number for number, line in enumerate(head) if _shape(layout.cells(line)) == layout.shape)
+    if _is_numbered_header([layout.cells(line) for line in head[first : first + _SAMPLE_LINES] if is_filled(line)]):
+        return first + 1
+
+    def belongs(line: str) -> bool:
+        is_whole = len(layout.cells(line)) > layout.columns[-1]
+        return line.strip() == BLANK_CELL or (is_whole and layout.is_broken_row(line))
+
+    return first - len(list(takewhile(belongs, reversed(head[:first]))))
+
+
+def footer_length(tail: list[str], layout: Layout) -> int:
+    """How many of the last lines follow the table. One may be the stump of a row."""
+    footer = list(takewhile(lambda line: not layout.is_row(line), reversed(tail)))
+    is_footer = sum(map(is_filled, footer)) <= _MAX_FOOTER_LINES and sum(map(layout.is_broken_row, footer)) <= 1
+    return len(footer) if is_footer and len(footer) < len(tail) else 0
+
+
+def ends_in_stump(lines: list[str], layout: Layout, column: int) -> bool:
+    """Whether the last line's number in a column lacks some characters.
+
+    It does if all the others have more decimals, or if it is shorter than some and lies far outside them all.
+    """
+    *others, cell = ["", *("".join(layout.cells(line)[column : column + 1]).replace(",", ".") for line in lines)]
+    if len(others := list(filter(is_number, others))) < 16 or not is_number(cell):
+        return False
+    endings = {len(other.partition(".")[2]) for other in others}
+    if len(endings) == 1 and endings != {0} and cell != "0":
+        return len(cell.partition(".")[2]) < endings.pop()
+    low, high = min(map(float, others)), max(map(float, others))
+    is_wild = low < high and abs(float(cell) - (low + high) / 2) > 3 * (high - low)
+    return is_wild and len(cell) < max(map(len, others))
+
+
+def _shape(cells: list[str]) -> str:
+    """A letter for each cell up to the last number. Badly written numbers count, so that they fail and are not lost."""
+    kinds = ("n" if _is_value(cell) or _DRESSED_NUMBER.fullmatch(cell) else "t" if cell else "_" for cell in cells)
+    return "".join(kinds).rstrip("t_")
+
+
+def _commonest(shapes: list[str]) -> tuple[str, int]:
+    """The shape that holds the most numbers, and their count. Of equals, the later."""
+    counts = {shape: lines * shape.count("n") for shape, lines in Counter(reversed(shapes)).items()}
+    return max(counts.items(), key=lambda item: item[1], default=("", 0))
 
 
 def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_missing(cell)
+    return is_number(cell) or is_missing(cell) or is_over_range(cell)
 
 
-def _holds_numbers(cells: list[str]) -> bool:
-    """Badly written numbers count too, so that their column fails rather than vanishes."""
-    return 2 * sum(_is_value(cell) or bool(_DRESSED_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+def _is_stamp(cell: str) -> bool:
+    return not math.isnan(seconds_of_day(cell))
+
+
+def _are_mostly(test: Callable[[str], bool], cells: list[str]) -> bool:
+    return 2 * sum(map(test, cells)) > len(cells)
 
 
 def _refuse_thousands_marks(cells: list[str]) -> None:
@@ -83,23 +161,16 @@ def _refuse_thousands_marks(cells: list[str]) -> None:
         raise InputError(f"{marked[0]!r} seems to have a thousands mark; save the numbers without one")
 
 
-def _is_stamp(cell: str) -> bool:
-    return not math.isnan(seconds_of_day(cell))
-
-
-def _has_decimal_comma(columns: list[list[str]]) -> bool:
-    """A stray comma among decimal points is a slip, which the parser then points out."""
-    return any(sum("," in cell for cell in cells) > sum("." in cell for cell in cells) for cells in columns)
-
-
-def _find_delimiter(body: list[str], lines: list[str]) -> str | None:
+def _find_delimiter(lines: list[str]) -> str | None:
     def merit(delimiter: str | None) -> tuple[int, int]:
         """Many numbers, and then little else."""
-        cells = [cell for line in body[-20:] for cell in split_cells(line, delimiter) if cell]
+        rows = [split_cells(line[:_SAMPLE_CHARACTERS], delimiter) for line in lines[-_SAMPLE_LINES:]]
+        shape, _ = _commonest(shapes := list(map(_shape, rows)))
+        cells = [cell for row, own in zip(rows, shapes, strict=True) if own == shape for cell in row if cell]
         return sum(map(_is_value, cells)), -len(cells)
 
     delimiter = max(DELIMITERS, key=merit)
-    if delimiter == "," and all(is_number(line.strip()) for line in body):
+    if delimiter == "," and _are_mostly(is_number, [line.strip() for line in lines[-_SAMPLE_LINES:]]):
         return "," if _commas_part_columns(lines) else ";"
     return delimiter
 
@@ -107,11 +178,11 @@ def _find_delimiter(body: list[str], lines: list[str]) -> str | None:
 def _commas_part_columns(lines: list[str]) -> bool:
     """Whether lines such as `3,25` hold two whole numbers, rather than one with a decimal comma."""
     numbers = [line.strip() for line in lines if is_number(line.strip())]
-    if any(re.match(r"-0,|.*,0\d|[^,]*$", number) for number in numbers):
+    if any(re.match(r"-0,|.*,0\d|[^,]*$", number) for number in numbers[1:-1]):
         return False
-    if header := [line for line in lines if not is_number(line.strip())]:
+    if header := list(takewhile(lambda line: not is_number(line.strip()), lines)):
         return "," in header[-1]
-    if _rises([number.split(",")[0] for number in numbers]):
+    if _rises([number.split(",")[0] for number in numbers[1:-1]]):
         return True
     raise InputError(f"{numbers[0]!r} may be one number or two; add a header line that names the column or the columns")
 
@@ -121,70 +192,15 @@ def _rises(cells: list[str]) -> bool:
     return all(a < b for a, b in pairwise(values))
 
 
-def _first_data_line(rows: dict[int, list[str]], lines: dict[int, str], numeric: list[int], stamps: list[int]) -> int:
-    """Where the samples start. A doubtful line counts as data, so that it fails rather than vanishes."""
-
-    def is_data(cells: list[str]) -> bool:
-        if len(cells) <= numeric[-1] or not all(i < len(cells) and _is_stamp(cells[i]) for i in stamps):
-            return False
-        values = [cells[i] for i in numeric if cells[i]]
-        return all(map(_is_value, values)) and not all(set(value) == {"-"} for value in values)
-
-    def is_damaged_data(number: int) -> bool:
-        cells = rows[number]
-        if rate_in_text(lines[number]) or cells[0].startswith(("# ", "%")) or cells[0] == "#":
-            return False
-        if len(cells) == 1 and numeric == [0] and _SPOILT_NUMBER.fullmatch(cells[0]):
-            return True
-        return is_number(cells[0]) or any(is_number(cell) and not cell.isdecimal() for cell in cells)
-
-    numbers = list(rows)
-    at = next((at for at, number in enumerate(numbers) if is_data(rows[number])), len(numbers) // 2)
-    if _is_numbered_header([rows[number] for number in numbers[at:]]):
-        return numbers[at] + 1
-    while at and is_damaged_data(numbers[at - 1]):
-        at -= 1
-    return numbers[at]
-
-
 def _is_numbered_header(rows: list[list[str]]) -> bool:
     """Whether the first row is `0`, `0,1,2` or `,0,1`, which pandas writes above columns without names."""
-    if len(rows) < 2 or not _counts_from_zero(rows[0]):
+    names = rows[0] if rows[0][0] else rows[0][1:]
+    if len(rows) < 2 or names != [str(number) for number in range(len(names))]:
         return False
-    if len(rows[0]) == 1:
-        return rows[0] == ["0"] and _excludes_bare_zero([cells[0] for cells in rows[1:] if is_number(cells[0])])
-    fractional = not any(cell.lstrip("-").isdecimal() for cell in rows[1])
-    return not rows[0][0] or (fractional and not _rises([cells[0] for cells in rows[:20]]))
-
-
-def _excludes_bare_zero(cells: list[str]) -> bool:
-    """Whether `0` cannot be one of these samples: their writer would spell it `0.0`, or it lies far outside them."""
-    if len(cells) < 16 or any(cell.lstrip("+-").isdecimal() for cell in cells):
-        return False
-    values = [float(cell.replace(",", ".")) for cell in cells]
-    pads = any(cell.endswith((".0", ",0")) for cell in cells)
-    as_python = all(cell.replace(",", ".") == repr(value) for cell, value in zip(cells, values, strict=True))
-    long = any(float(f"{value:.15g}") != value for value in values)  # spreadsheets and MATLAB stop at 15 digits
-    return pads or (as_python and long) or min(map(abs, values)) > max(values) - min(values)
-
-
-def _counts_from_zero(cells: list[str]) -> bool:
-    names = cells if cells[0] else cells[1:]
-    return names == [str(number) for number in range(len(names))]
-
-
-def _header(preamble: list[str], delimiter: str | None, columns: list[int], width: int) -> tuple[list[str], list[str]]:
-    """The columns' names and units, from the last lines above the samples. Blank where there are none."""
-    rows = []
-    for line in preamble:
-        line = re.sub(r"^\s*[#%]+ *(?=\w)", "", line)
-        cells = split_cells(line, delimiter) if delimiter else split_aligned(line, width)
-        if len(cells) > columns[-1] and not any(cells[width + 1 :]) and re.search(r"\w", line):
-            rows.append([cells[i] for i in columns])
-    names = units = [""] * len(columns)
-    if len(rows) > 1 and all(is_unit(cell) for cell in rows[-1]):
-        units = [cell.strip("()[]-") for cell in rows.pop()]
-    # Neither a title that a spreadsheet padded, nor a row of column numbers, names anything.
-    if rows and (len(columns) == 1 or any(rows[-1][1:])) and not _counts_from_zero(rows[-1]):
-        names = rows[-1]
-    return names, units
+    if len(rows[0]) > 1:
+        fractional = not any(cell.lstrip("-").isdecimal() for cell in rows[1][:9])
+        return not rows[0][0] or (fractional and not _rises([cells[0] for cells in rows[:20]]))
+    # Python would have spelt a sample `0.0`. Spreadsheets and MATLAB stop at 15 digits.
+    cells = [cells[0].replace(",", ".") for cells in rows[1:] if is_number(cells[0])]
+    as_python = all(cell == repr(float(cell)) for cell in cells)
+    return as_python and any(cell.endswith(".0") or float(f"{float(cell):.15g}") != float(cell) for cell in cells)

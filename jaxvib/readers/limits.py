@@ -10,7 +10,7 @@ MAX_CHANNELS = 1024
 MAX_VALUES = 2**29  # held in memory from one file; a stream has no limit
 MAX_ITEMS = 50_000
 MAX_DEPTH = 32
-MAX_LINE = 2**16  # characters
+MAX_LINE = 2**23  # characters
 OVERLOAD = 1e30  # counts as infinite: instruments mark an overload with a number such as 9.9e37
 MIN_RATE, MAX_RATE = 1e-6, 1e9  # Hz
 MAX_UNPACKED_BYTES = 2**32
@@ -29,8 +29,7 @@ class Claim(NamedTuple):
 def check_channel_count(count: int) -> None:
     if count > MAX_CHANNELS:
         raise InputError(
-            f"holds {count:,} columns or channels, and the limit is {MAX_CHANNELS:,}; "
-            "save each recording on its own, one sample a row"
+            f"holds {count:,} columns or channels, and the limit is {MAX_CHANNELS:,}; save each recording on its own"
         )
 
 

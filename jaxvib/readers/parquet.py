@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 import numpy as np
 
+from jaxvib.readers.arrays import oriented
 from jaxvib.readers.limits import Claim, check_channel_count, check_claims, check_value_count, unpacked_limit
 from jaxvib.readers.table import Contents, table_of
 
@@ -21,7 +22,7 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def read_parquet(path: Path) -> Contents:
+def read_parquet(path: Path, signals_in: str | None) -> Contents:
     # The memory limit catches a page that unpacks to more than its rows need.
     with duckdb.connect(config=_CONFIG | {"memory_limit": f"{8 * unpacked_limit(path)}B"}) as database:
         # An absolute path is no URL, and an escaped one no pattern.
@@ -38,7 +39,7 @@ def read_parquet(path: Path) -> Contents:
         arrays = rows.project(", ".join(_as_numbers(name, name in times) for name in names)).fetchnumpy()
     columns = [(name, np.ma.filled(array, np.nan)) for name, array in zip(names, arrays.values(), strict=True)]
     notes = [f"column {name!r} holds no numbers" for name in kinds if name not in names]
-    return Contents([table_of(columns, units={names.index(name): "s" for name in times})], notes)
+    return Contents([oriented(table_of(columns, units={names.index(name): "s" for name in times}), signals_in)], notes)
 
 
 def _as_numbers(name: str, is_time: bool) -> str:

@@ -3,18 +3,18 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from jaxvib.errors import InputError
-from jaxvib.readers.cells import DELIMITERS, lines_of, open_text, split_aligned, split_cells
+from jaxvib.readers.cells import DELIMITERS, as_text, head_lines, split_aligned, split_cells
 from jaxvib.readers.files import format_of, reading
-from jaxvib.readers.limits import MAX_CHANNELS, check_channel_count, check_line
+from jaxvib.readers.limits import MAX_CHANNELS, check_channel_count
 
 Record = tuple[int, list[str]]  # a line's number from 1, and its stripped cells
 
 _SAMPLES = re.compile(r'[\d\s.,;|:/"eETZ+-]*')
 _HEAD_LINES = 100
+_MAX_HEADER = 2**16  # characters
 _MAX_LINES = 250_000
 _MAX_CHARACTERS = 2**25
 
@@ -27,13 +27,13 @@ def read_records(path: Path, *key_tests: Callable[[str], bool]) -> list[Record] 
     format = format_of(path)
     delimiters: list[str | None]
     with reading(path, format):
-        if format == "xlsx":
+        if format == "Excel":
             from jaxvib.readers.sheets import sheet_texts
 
             texts, delimiters = list(sheet_texts(path).values()), ["\t"]
         else:
-            with open_text(path) as file:
-                head = list(islice(lines_of(file), _HEAD_LINES))
+            with as_text(path.open("rb")) as file:
+                head = [line[:_MAX_HEADER] for line in head_lines(file, _HEAD_LINES)]
             if not any(_header(head, is_key, list(DELIMITERS)) for is_key in key_tests):
                 return None
             texts, delimiters = [_whole_text(path)], list(DELIMITERS)
@@ -48,7 +48,7 @@ def read_records(path: Path, *key_tests: Callable[[str], bool]) -> list[Record] 
 
 
 def _whole_text(path: Path) -> str:
-    with open_text(path, judged_bytes=_MAX_CHARACTERS) as file:
+    with as_text(path.open("rb")) as file:
         text = file.read(_MAX_CHARACTERS + 1)
     if len(text) > _MAX_CHARACTERS:
         raise InputError(f"holds over {_MAX_CHARACTERS:,} characters, the limit for a table; split it")
@@ -73,7 +73,7 @@ def _header(
 def _records(lines: list[str], first: int, delimiter: str | None) -> Iterator[Record]:
     if any(lines[_MAX_LINES:]):
         raise InputError(f"holds over {_MAX_LINES:,} lines, the limit for a table; split it")
-    lines = ["" if line.startswith("# ") and n != first else check_line(line) for n, line in enumerate(lines)]
+    lines = ["" if line.startswith("# ") and n != first else line for n, line in enumerate(lines)]
     lines[first] = lines[first].lstrip("# ")
     if delimiter is None:
         yield from _aligned_records(lines, first)

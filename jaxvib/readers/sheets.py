@@ -4,8 +4,10 @@ import csv
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 from xml.parsers import expat
 
 from python_calamine import CalamineWorkbook, CellError
@@ -21,16 +23,35 @@ _BYTES_A_CELL = 32
 def sheet_texts(path: Path) -> dict[str, str]:
     """Each sheet that is not empty, by name, with tabs between its cells."""
     texts, claims = {}, []
+    for name, rows in _xlsx_sheets(path) if zipfile.is_zipfile(path) else _xls_sheets(path):
+        if rows:
+            text = io.StringIO()
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_text, row) for row in rows)
+            texts[name] = text.getvalue()
+            claims.append(Claim(max(text.tell(), _BYTES_A_CELL * len(rows) * len(rows[0]))))
+            check_claims(path, claims)  # many names may stand for one sheet
+    return texts
+
+
+def _xlsx_sheets(path: Path) -> Iterator[tuple[str, list]]:
     with CalamineWorkbook.from_filelike(_measured_copy(path)) as workbook:
         for name in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            if rows := sheet.to_python(skip_empty_area=False, preserve_errors=True):
-                text = io.StringIO()
-                csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_text, row) for row in rows)
-                texts[name] = text.getvalue()
-                claims.append(Claim(max(text.tell(), _BYTES_A_CELL * len(rows) * len(rows[0]))))
-                check_claims(path, claims)  # many names may stand for one sheet
-    return texts
+            yield name, sheet.to_python(skip_empty_area=False, preserve_errors=True)
+
+
+def _xls_sheets(path: Path) -> Iterator[tuple[str, list]]:
+    """By xlrd, which raises on a forged file where calamine would abort."""
+    import xlrd
+
+    def value(cell: Any) -> object:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return xlrd.xldate_as_datetime(cell.value, workbook.datemode)
+        return xlrd.error_text_from_code[cell.value] if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
+
+    with xlrd.open_workbook(path, logfile=io.StringIO(), on_demand=True) as workbook:
+        for sheet in workbook:
+            yield sheet.name, [list(map(value, row)) for row in sheet.get_rows()]
 
 
 def _text(cell: object) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from jaxvib.readers.limits import check_value_count
+from jaxvib.readers.rates import Rate
 
 BLOCK_VALUES = 2**19
 
@@ -17,10 +18,17 @@ class Table:
 
     names: list[str]
     blocks: Callable[[], Iterator[np.ndarray]]
-    sample_rate: float | None = None
+    rate: Rate | None = None
     units: dict[int, str] = field(default_factory=dict)  # by column, where stated apart from the name
     rows: int | None = None  # where known without reading
     may_hold_axes: bool = True  # whether a column may be a time or an index
+    titles: dict[int, str] = field(default_factory=dict)  # by column, where the file gives one beside the name
+    full_scale: int | None = None  # the whole number that is read as 1
+    is_cut: bool = False  # whether the file ends before its samples do
+    repairs: tuple[str, ...] = ()  # that every verdict should mention
+
+    def holding(self, blocks: list[np.ndarray]) -> "Table":
+        return replace(self, blocks=lambda: iter(blocks), rows=sum(map(len, blocks)))
 
     def in_memory(self) -> "Table":
         """The same table, read once for any number of passes."""
@@ -29,7 +37,7 @@ class Table:
         for block in self.blocks():
             check_value_count(values := values + block.size)
             blocks.append(block)
-        return replace(self, blocks=lambda: iter(blocks))
+        return self.holding(blocks)
 
     def head(self, rows: int) -> np.ndarray:
         blocks = [np.empty((0, len(self.names)))]
@@ -50,7 +58,7 @@ class Contents:
 
 
 def block_rows(columns: int) -> int:
-    return BLOCK_VALUES // columns
+    return max(BLOCK_VALUES // columns, 1)
 
 
 def block_of(columns: list[tuple[str, np.ndarray]], first: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -45,6 +46,9 @@ def adapt(
     given = {"target_mix": target_mix, "init": init and os.fspath(init), "seed": seed}
     config.update({key: value for key, value in given.items() if value is not None})
     labelled, unlabelled = _load_both({"source": source, "target": target}, columns)
+    for recording in labelled:  # Those on the target go with its verdicts.
+        for note in recording.notes:
+            print(f"{recording.path}: {note}", file=sys.stderr)
     if "network" in config:
         config.anchor |= config.target_mix != "source" and config.method != "source_only"
         config.network.compounds |= has_compounds(r.label for r in labelled)
@@ -60,7 +64,11 @@ def _load_both(domains: Mapping[str, Any], columns: Mapping[str, Any]) -> list[l
     shared = {name: value for name, value in columns.items() if not name.startswith(SIDES)}
     loaded, problems = [], []
     for side, things in domains.items():
-        own = {name[7:]: value for name, value in columns.items() if name.startswith(side) and value is not None}
+        own = {
+            name.removeprefix(f"{side}_"): value
+            for name, value in columns.items()
+            if name.startswith(side) and value is not None
+        }
         try:
             loaded.append(load_inputs(things, **shared | own))
         except InputError as error:

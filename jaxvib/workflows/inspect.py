@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from jaxvib.data.entry import NO_RATE, Entry, measure_rotation, settle_rate
+from jaxvib.data.entry import NO_RATE, Entry, calibration_of, measure_rotation, settle_rate
 from jaxvib.data.manifest import file_entry
 from jaxvib.data.quality import Quality
 from jaxvib.data.recording import Recording, Signal
-from jaxvib.data.samples import span
+from jaxvib.data.samples import even_blocks, span
+from jaxvib.data.speed import find_tacho
 from jaxvib.dsp.tachometer import Rotation, at_steady_speed
 from jaxvib.errors import InputError
 from jaxvib.readers.channels import Channel
-from jaxvib.readers.files import blaming, open_array, open_file
+from jaxvib.readers.files import blaming, is_small, open_array
 from jaxvib.workflows.outputs import check_outputs
 
-_WHOLE_BYTES = 2**27  # a larger file is read once for each channel, in flat memory
 _PLOT_SAMPLES = 2**19
 _PLOT_CHANNELS = 4
 
@@ -71,15 +71,16 @@ def inspect(source: Any, /, *, plot: str | os.PathLike | None = None, **columns:
     is_file = isinstance(source, str | os.PathLike)
     entry = file_entry(source if is_file else "array", **columns)
     check_outputs([plot], [entry] * is_file)
+    file = entry.open(whole=is_small(entry.path)) if is_file else None
     with blaming(entry.name):
-        is_small = os.path.isfile(entry.path) and entry.path.stat().st_size < _WHOLE_BYTES  # noqa: PTH113
-        file = open_file(entry.path, whole=is_small) if is_file else open_array(source)
+        file = file or open_array(source, entry.signals_in)
         channels = file.channels if entry.channel is None else [file.channel(entry.channel)]
-        tacho = None if entry.tacho is None else file.channel(entry.tacho)
+        tacho = None if entry.tacho is None else find_tacho(file, entry.tacho)
         rpm, rotation, notes = entry.rpm, None, list(file.notes)
         if tacho:
-            rate = _needed_rate(tacho, entry)
-            rotation = measure_rotation(entry, tacho, rate)
+            signal = next((channel for channel in channels if channel is not tacho), tacho)
+            rate = _needed_rate(signal, entry)
+            rotation = measure_rotation(entry, tacho, signal, rate)
             rpm = rotation.rpm(rate)
             notes.append(_describe_speed(rotation, rpm))
         summaries = [_summarise(c, file.channels.index(c), entry, pulses=c is tacho) for c in channels]
@@ -99,10 +100,15 @@ def _needed_rate(channel: Channel, entry: Entry) -> float:
 
 
 def _summarise(channel: Channel, number: int, entry: Entry, *, pulses: bool) -> ChannelSummary:
-    quality = Quality()
-    is_cut = entry.start or entry.stop
-    for block in span(channel, _needed_rate(channel, entry), entry.start, entry.stop) if is_cut else channel.blocks():
+    quality, blocks = Quality(), channel.blocks()
+    if entry.start or entry.stop:
+        blocks = span(blocks, _needed_rate(channel, entry), entry.start, entry.stop, is_cut=False)
+    for block in blocks:
         quality.add(block)
+    flags = quality.flags(pulses=pulses, uneven=bool(channel.clock and channel.clock.uneven))
+    flags += ["cut short: the file ends before its samples do; give stop to use them"] * channel.table.is_cut
+    if not pulses:
+        flags += [f"level: {note}" for note in calibration_of(entry, channel).notes]
     return ChannelSummary(
         name=channel.name,
         samples=quality.samples,
@@ -110,22 +116,26 @@ def _summarise(channel: Channel, number: int, entry: Entry, *, pulses: bool) -> 
         mean=quality.mean,
         rms=quality.rms,
         number=number,
-        unit=entry.unit or channel.unit,
-        flags=quality.flags(pulses=pulses),
+        unit=_stored_unit(channel, entry),
+        flags=flags,
     )
+
+
+def _stored_unit(channel: Channel, entry: Entry) -> str | None:
+    return channel.unit or (None if entry.scale or channel.table.full_scale else entry.unit)
 
 
 def _opening(channel: Channel, entry: Entry, rpm: float | None, rotation: Rotation | None) -> Recording:
     """The start of a channel, for drawing. Unlike loading, this lets bad samples through."""
     rate = _needed_rate(channel, entry)
-    blocks = (block.samples for block in span(channel, rate, entry.start, entry.stop))
+    blocks = (block.samples for block in span(even_blocks(channel, []), rate, entry.start, entry.stop, is_cut=False))
     samples = np.empty(0)
     for block in at_steady_speed(blocks, rotation) if rotation else blocks:
         samples = np.concatenate([samples, block])
         if len(samples) >= _PLOT_SAMPLES:
             break
     signal = Signal(samples[:_PLOT_SAMPLES], rate, rpm, entry.bearing, entry.teeth)
-    unit = entry.unit or channel.unit
+    unit = _stored_unit(channel, entry)
     return Recording(signal, path=entry.name, channel=channel.name, start=entry.start or 0.0, unit=unit)
 
 

@@ -35,7 +35,13 @@ def test_true_orders_pass_and_a_doubled_spin_does_not(name):
 
 
 @pytest.mark.parametrize(
-    ("orders", "message"), [((3.58, 5.42), "swapped"), ((162.2, 107.4), "not in Hz"), ((5.42, 3.58, 2.36, 11.9), "ftf")]
+    ("orders", "message"),
+    [
+        ((3.58, 5.42), "swapped"),
+        ((162.2, 107.4), "not in Hz"),
+        ((54.2, 35.8), "not in Hz"),
+        ((5.42, 3.58, 2.36, 11.9), "ftf"),
+    ],
 )
 def test_impossible_orders(orders, message):
     with pytest.raises(InputError, match=message):
@@ -45,3 +51,8 @@ def test_impossible_orders(orders, message):
 def test_diameters_in_different_units():
     with pytest.raises(InputError, match="one unit"):
         from_geometry(9, 7.94, 1.537)
+
+
+@pytest.mark.parametrize("orders", [(9.46, 6.72), (12, 8.25), (12, 8.25, 3.75, 0.83), (13.04, 10.24, 4.73, 1.12)])
+def test_published_orders_that_fit_no_whole_number_of_balls_are_taken_as_given(orders):
+    assert from_orders(*orders)[: len(orders)] == orders

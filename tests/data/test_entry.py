@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from jaxvib.data import entry as entries
-from jaxvib.data.entry import Entry, load, load_all, stream
+from jaxvib.data.entry import Entry, Streamer, load, load_all
 from jaxvib.data.samples import check_samples
 from jaxvib.errors import InputError
 
@@ -27,7 +27,7 @@ def saved(path, samples, **columns):
 
 
 def streamed(entry):
-    recording, blocks = stream(entry)
+    recording, blocks = Streamer([entry])(entry)
     assert not len(recording.signal.samples)
     return recording.with_samples(np.concatenate(list(blocks)))
 
@@ -105,7 +105,7 @@ def test_a_longer_stream_needs_no_more_memory(tmp_path, monkeypatch, suffix, len
     def peak(length):
         entry = saved(tmp_path / f"a{suffix}", np.resize(1e3 * np.pi + noise(), length))
         tracemalloc.start()
-        assert sum(map(len, stream(entry)[1])) == length
+        assert sum(map(len, Streamer([entry])(entry)[1])) == length
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

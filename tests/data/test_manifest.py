@@ -105,7 +105,7 @@ def test_accents_survive(manifest, label, encoding, plain_rows):
         ("path,time\na.npy,0001-01-01 00:00+01:00", "not one certain date"),
         pytest.param("path\n" + "a\n" * 250_001, "over 250,000 lines", id="rows"),
         pytest.param("path" + ",x" * 2000 + "\na.npy", "2,001 columns", id="columns"),
-        ("path,unit\na.npy,mm/s", "give g or m/s2"),
+        ("path,unit\na.npy,V", "give one of g, "),
         ("path,start,stop\na.npy,2,1", "not after start"),
         ("path,bpfi\na.npy,5.4", "give bpfo"),
         ("path,bpfi,bpfo,bsf\na.npy,5.415,3.585,4.714", "twice the spin"),
@@ -181,9 +181,18 @@ def test_a_link_back_to_a_folder_repeats_no_file(tmp_path):
     assert [entry.label for entry in read_entries(tmp_path / "set")] == ["inner", "outer"]
 
 
-def test_a_long_list_of_faults_is_cut(manifest):
+def test_a_long_list_of_problems_is_cut(manifest):
     with pytest.raises(InputError, match=r"line 26: [^;]*;[^;]*; and 75 more$"):
-        read_entries(manifest("path,rpm\n" + "a.npy,fast\n" * 100))
+        read_entries(manifest("path,rpm\n" + "".join(f"a.npy,fast{n}\n" for n in range(100))))
+
+
+@pytest.mark.parametrize(("rpm", "cause"), [("fast", "is not a number"), ("900", "does not say its sample rate")])
+def test_a_problem_of_every_row_is_reported_once(manifest, tmp_path, rpm, cause):
+    for number in range(30):
+        save_signal(tmp_path / f"{number}.npy")
+    with pytest.raises(InputError, match=r"line 2: .*likewise .*line 3.*and 24 more") as caught:
+        read_recordings(manifest("path,rpm\n" + "".join(f"{n}.npy,{rpm}\n" for n in range(30))))
+    assert str(caught.value).count(cause) == 1
 
 
 def test_mangled_manifests_are_read_or_refused(manifest):

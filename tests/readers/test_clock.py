@@ -47,7 +47,9 @@ def test_a_rounded_time_column_gives_the_true_rate_and_no_gap(channel_beside, ra
         ("time", 50, None),
         ("sample", 1, None),
         ("", 1, None),
-        ("angle", 0.1, None),
+        ("czas", 1e-3, 1000),
+        ("time", 0.2, None),
+        ("travel (mm)", 1e-3, None),
     ],
 )
 def test_only_a_time_of_known_unit_gives_a_rate(channel_beside, name, step, rate):
@@ -73,9 +75,9 @@ def test_jitter_is_no_gap(channel_beside):
 
 
 def test_gaps_are_found_in_any_block_and_leave_the_rate_alone(channel_beside):
-    rows = np.r_[0:100, 101:70000, 90000:100000, 0:50]
+    rows = np.r_[0:100, 120:70000, 90000:100000, 0:50]
     channel = channel_beside("time", [f"{row / 25600:.8f}" for row in rows])
-    assert (channel.sample_rate, gaps(channel)) == (25600, [100, 69999, 79999])
+    assert (channel.sample_rate, gaps(channel)) == (25600, [100, 69980, 79980])
 
 
 def test_a_rising_quantity_is_no_clock(channel_beside):

@@ -163,13 +163,13 @@ def test_duckdb_is_told_to_fetch_no_extension(tmp_path, monkeypatch):
     assert settings == [("false",)] * 2
 
 
-def test_a_tdms_file_that_was_cut_short_is_read_with_a_note_and_without_its_index(tmp_path, capfd):
+def test_a_tdms_file_that_was_cut_short_is_known_to_be_so_despite_its_index(tmp_path, capfd):
     write_tdms(path := tmp_path / "a.tdms")
     path.write_bytes(path.read_bytes()[:-80])
     (tmp_path / "a.tdms_index").write_bytes(b"stale" * 9)
     file = open_file(path)
     assert [channel.table.rows for channel in file.channels] == [len(X), len(Y) - 10]
-    assert "less data than expected" in file.notes[0] and not capfd.readouterr().err
+    assert file.channels[0].table.is_cut and not capfd.readouterr().err
 
 
 def test_a_universal_file_that_was_cut_short_is_refused(tmp_path):

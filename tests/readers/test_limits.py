@@ -1,5 +1,6 @@
 """Files that claim too much, or that point outside themselves, are refused before they are unpacked."""
 
+import gzip
 import io
 import struct
 import zipfile
@@ -182,7 +183,9 @@ OTHERS = {
     "count.tdms": (lambda p: write_tdms(p, {"NI_Number_Of_Scales": 10**6}), "the limit is"),
     "number.tdms": (lambda p: write_tdms(p, {"NI_Scale[999999]_Scale_Type": "Linear"}), "the limit is"),
     "scale.tdms": (lambda p: write_tdms(p, {"NI_Scale[0]_Scale_Type": "Map"}), "cannot be scaled"),
-    "line.csv": (lambda p: p.write_text("1.5\n" * 999 + "1," * 2**18), "has a line of"),
+    "a.csv.gz": (lambda p: p.write_bytes(gzip.compress(b"1\n" * 2**24)), "would unpack"),
+    "a.zip": (lambda p: write_npz(p, zipfile.ZIP_DEFLATED, 2**30), "would unpack"),
+    "line.csv": (lambda p: p.write_text("1.5\n" * 999 + "1," * 2**23), "has a line of"),
 }
 
 
@@ -191,3 +194,18 @@ def test_other_formats(tmp_path, name):
     write, message = OTHERS[name]
     write(tmp_path / name)
     assert message in refusal(tmp_path / name)
+
+
+def test_a_chunk_of_mat_v73_that_understates_its_size(tmp_path):
+    with mat73(tmp_path / "a.mat") as file:
+        dataset = file.create_dataset("x", (99,), float, chunks=(99,), compression="gzip")
+        dataset.id.write_direct_chunk((0,), zlib.compress(bytes(2**26)))
+    assert "larger than it says" in refusal(tmp_path / "a.mat")
+
+
+def test_a_tdms_file_of_many_channels_and_many_empty_segments(tmp_path):
+    with nptdms.TdmsWriter(tmp_path / "a.tdms") as writer:
+        writer.write_segment([nptdms.ChannelObject("rig", str(number), X[:1]) for number in range(1000)])
+    with (tmp_path / "a.tdms").open("ab") as file:
+        file.write((b"TDSm" + struct.pack("<llQQ", 0, 4712, 0, 0)) * 30_000)
+    assert "channels times segments" in refusal(tmp_path / "a.tdms")

@@ -130,14 +130,14 @@ def test_a_rate_above_the_table(read, line, rate):
     [
         (CLEAN.replace(ROWS[650], "0.3250,abc,1"), "line 652: 'abc'"),
         (CLEAN.replace(ROWS[0], "0.0000,abc,1"), "line 2: 'abc'"),
-        (BODY.replace(ROWS[0], "0.0000"), "line 1: .* 1 cell"),
+        (BODY.replace(ROWS[1], "0.0005"), "line 2: .* 1 cell"),
         (CLEAN.replace(ROWS[5] + "\n", ROWS[5] + ","), "line 7: .* 6 cell"),
-        (CLEAN + "0.35,0.1", "line 702: .* 2 cell"),
+        (CLEAN + "0.35,0.1\n" * 2, "line 702: .* 2 cell"),
         ("accel\n#DIV/0!\n" + COLUMN, "line 2: '#DIV/0!'"),
         ("x;y\n" + "1,265.42;0.5\n" * 9, "line 2: '1,265.42'"),
         ("x\n" + "1.265\n987\n-640\n" * 9, "thousands mark"),
         ("Sample rate: 1000 Hz\n" + CLEAN, "states a rate of 1000 Hz, but its time column gives 2000"),
-        ("id,wave\n" + ("1," + "0.5;" * 2000 + "\n") * 3, "one sample a row"),
+        ((",".join(COLUMN.split()) + "\n") * 99, "--signals-in"),
         ("time,x,y\n" + "\n".join(ROWS[::-1]), "runs backwards"),
         ("time,x\n", "no column of numbers"),
         ("", "is empty"),
@@ -173,7 +173,7 @@ def test_a_blank_cell_keeps_its_place(read, content, at):
         ([f"{x / 3:.15g}" for x in VALUES[:, 0]], False),
         ([f"{x / 3:.17g}" for x in VALUES[:, 0]], False),
         ([f"{x:g}" for x in VALUES[:, 0]], False),
-        ([f"{2000 + 9 * x:.0f}" for x in VALUES[:, 0]], False),
+        ([f"{2000 + 9 * x:.0f}" for x in VALUES[:, 0]], True),
     ],
     ids=range(7),
 )
@@ -192,7 +192,7 @@ def test_a_stray_quotation_mark_swallows_no_rows(read):
 def test_a_fault_in_a_late_block_names_its_line(read, monkeypatch, rows):
     monkeypatch.setattr("jaxvib.readers.text._BLOCK_CHARACTERS", 256)
     with pytest.raises(InputError, match=f"line {len(rows.splitlines()) + 1}: '1;2'"):
-        read(rows + "1;2\n")
+        read(rows + "1;2\n" + rows)
 
 
 def test_mangled_tables_are_read_or_refused(read):

@@ -188,7 +188,7 @@ def test_memory_stays_flat_as_a_file_grows(site, tmp_path):
 def test_bad_files_are_listed_at_once_or_answered_unknown(site, tmp_path, capsys):
     good = samples("Normal")
     files = {
-        "nan": np.r_[good, np.nan],
+        "nan": np.r_[good, np.nan, good],
         "flat": 0 * good,
         "short": good[:200],
         "two": np.c_[good, good**2],

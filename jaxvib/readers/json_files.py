@@ -1,0 +1,29 @@
+"""JSON: an array of numbers, of rows or of records, at the top or under any keys."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jaxvib.readers.arrays import nested_contents
+from jaxvib.readers.limits import Claim, check_claims
+from jaxvib.readers.table import Contents
+
+
+def read_json(path: Path, signals_in: str | None) -> Contents:
+    check_claims(path, [Claim(16 * path.stat().st_size)])  # as Python's objects
+    return nested_contents({"": _with_arrays(json.loads(path.read_bytes()))}, signals_in)
+
+
+def _with_arrays(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_arrays(item) for key, item in value.items()}
+    if not isinstance(value, list) or not value:
+        return value
+    if isinstance(value[0], dict) and not any(isinstance(item, list | dict) for item in value[0].values()):
+        return {key: _with_arrays([record.get(key) for record in value]) for key in value[0]}
+    try:
+        return np.array(value, float)  # null becomes NaN
+    except (TypeError, ValueError):
+        return [_with_arrays(item) for item in value if isinstance(item, list | dict)]
