@@ -41,7 +41,9 @@ def head_lines(file: TextIO, count: int) -> Iterator[str]:
         if (number > 3 and characters > _HEAD_CHARACTERS) or not (line := check_line(file.readline(MAX_LINE))):
             return
         if "\0" in line.rstrip("\0"):
-            raise InputError("is not text, nor named as another known format; give it its format's suffix")
+            raise InputError(
+                f"is not text (line {number + 1} has a zero byte); remove that, or give it its format's suffix"
+            )
         characters += len(line)
         yield line
 

@@ -26,4 +26,6 @@ def _with_arrays(value: Any) -> Any:
     try:
         return np.array(value, float)  # null becomes NaN
     except (TypeError, ValueError):
+        if 2 * sum(isinstance(item, int | float) for item in value) > len(value):
+            return np.array([item if isinstance(item, int | float) else None for item in value], float)
         return [_with_arrays(item) for item in value if isinstance(item, list | dict)]

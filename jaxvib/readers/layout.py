@@ -49,9 +49,9 @@ class Layout:
         return all(map(_is_value, values)) and not all(set(value) == {"-"} for value in values)
 
     def is_broken_row(self, line: str) -> bool:
-        """Whether a line that is no row begins or ends as one does."""
+        """Whether a line that is no row begins as one does."""
         cells = [cell for cell in self.cells(line) if cell] or [""]
-        is_spoilt = self.width == 1 and bool(_SPOILT_NUMBER.fullmatch(cells[0])) and not line.startswith(("# ", "%"))
+        is_spoilt = bool(_SPOILT_NUMBER.fullmatch(cells[0])) and not line.startswith(("# ", "%"))
         return is_number(cells[0]) or is_spoilt
 
 

@@ -11,6 +11,7 @@ SECONDS_PER = {
     **dict.fromkeys(["min", "minutes"], 60.0),
 }
 _BRACKETED = re.compile(r"[(\[]([^()\[\]\d][^()\[\]]*)[)\]]$")
+_FULL_WIDTH = {ord(bracket) + 0xFEE0: bracket for bracket in "()[]"}
 _UNIT = re.compile(
     r"[(\[].*[)\]]|m?g|[mμu]?v|volts?|(m|[cmμu]m|in|ft)/s\S*|ips|deg|rad|[mμu]m|pa|rpm|1/min|k?hz|°c?|counts?|-?"
 )
@@ -41,7 +42,7 @@ def split_unit(name: str) -> tuple[str, str]:
     >>> split_unit("Drive end [m/s2]"), split_unit("data[0]")
     (('Drive end', 'm/s2'), ('data[0]', ''))
     """
-    match = _BRACKETED.search(name)
+    match = _BRACKETED.search(name.translate(_FULL_WIDTH))
     return (name[: match.start()].rstrip(), match[1].strip()) if match else (name, "")
 
 

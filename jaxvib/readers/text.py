@@ -115,6 +115,9 @@ class _Parser:
         layout, text = self._layout, text.removesuffix("\n")
         if not text.strip():
             return np.empty((0, len(self._columns)))
+        if first_number == self._first and "\n" in text:  # the first row is often the only irregular one
+            first, rest = text.split("\n", 1)
+            return np.vstack([self.parse(first, first_number), self.parse(rest, first_number + 1)])
         plain = text.replace(",", ".") if layout.decimal_comma and layout.delimiter != "," else text
         if layout.width == 1 and ";" not in text:
             with suppress(ValueError):  # as one long row, which spares NumPy a string for each sample

@@ -129,6 +129,7 @@ def test_a_rate_above_the_table(read, line, rate):
     ("content", "message"),
     [
         (CLEAN.replace(ROWS[650], "0.3250,abc,1"), "line 652: 'abc'"),
+        (CLEAN.replace(ROWS[0], "#REF!,1,1"), "line 2: '#REF!'"),
         (CLEAN.replace(ROWS[0], "0.0000,abc,1"), "line 2: 'abc'"),
         (BODY.replace(ROWS[1], "0.0005"), "line 2: .* 1 cell"),
         (CLEAN.replace(ROWS[5] + "\n", ROWS[5] + ","), "line 7: .* 6 cell"),
@@ -143,7 +144,7 @@ def test_a_rate_above_the_table(read, line, rate):
         ("", "is empty"),
         (bytes(range(256)) * 4, "is not text"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_doubtful_table_is_refused_with_its_place(read, content, message):
     with pytest.raises(InputError, match=message):
@@ -197,6 +198,7 @@ def test_a_fault_in_a_late_block_names_its_line(read, monkeypatch, rows):
 
 def test_mangled_tables_are_read_or_refused(read):
     texts = [text for text in [*NAMED.values(), *UNNAMED.values(), COLUMN, "0\n" + COLUMN] if isinstance(text, str)]
+    texts += ["Unit,g,g\ndt,1e-3,1e-3\nn,x,y\n" + BODY[:999] + "End", COLUMN.replace("\n", ",") + "\n"]
     texts += ["Fs: 2 kHz\n" + COLUMN, "t;x\n" + "".join(f"23:59:59,{i:02};{i % 7}\n" for i in range(99))]
     starts = ["\n".join(text.splitlines()[:length]) for text in texts for length in (2, 6, 24)]
     assert outcomes(lambda text: list(map(gaps, read(text))), mangled(starts, 600)) == {"read", "refused"}
