@@ -5,10 +5,12 @@
 docs/anchored.md has the figures.
 """
 
-from ml_collections import ConfigDict
+from jaxvib.presets import Recipe
 
-from jaxvib import presets
-
-
-def get_config(names: str = "") -> ConfigDict:
-    return presets.get_config("anchored", names)
+RECIPE = Recipe(
+    "anchored",
+    # One set serves every task. The numbers that decide a name are in jaxvib.Thresholds.
+    settings={"windows.revolutions": 16.0},
+    presets={"phm09": {"data.target_hertz": 45}, "to_cwru": {"data.target_classes": "types"}},
+)
+get_config = RECIPE.config

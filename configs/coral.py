@@ -5,10 +5,17 @@
 docs/choosing.md has the scores.
 """
 
-from ml_collections import ConfigDict
+from jaxvib.presets import Recipe
 
-from jaxvib import presets
-
-
-def get_config(names: str = "") -> ConfigDict:
-    return presets.get_config("coral", names)
+RECIPE = Recipe(
+    "coral",
+    like="source_only",  # in its network and its data
+    settings={
+        "loss.weight": 100.0,
+        "loss.warmup": 0.0,  # the share of training before the alignment fades in
+        "optimizer.learning_rate": 2e-3,
+        "train.epochs": 50,
+        "train.batch_size": 32,  # windows from each domain
+    },
+)
+get_config = RECIPE.config

@@ -8,10 +8,46 @@
 docs/papers.md has the figures.
 """
 
-from ml_collections import ConfigDict
+from jaxvib.presets import Recipe
 
-from jaxvib import presets
-
-
-def get_config(names: str = "") -> ConfigDict:
-    return presets.get_config("uctl", names)
+RECIPE = Recipe(
+    "uctl",
+    settings={
+        # a * cross-entropy + (1 - a) * (b * VDR + (1 - b) * MMSD)
+        "loss.classification_share": 0.5,  # a
+        "loss.vdr_share": 0.3,  # b
+        "loss.warmup": 0.1,  # the share of training with marginal MMSD alone
+        "loss.kernel_on": "features",  # or "logits"
+        "windows.length": 1024,  # samples
+        "network.backbone": "swin",
+        "network.swin.patch": 8,
+        "network.swin.width": 16,
+        "network.swin.depths": (2, 2),
+        "network.swin.heads": 1,
+        "network.swin.window": 8,
+        "network.swin.mlp_ratio": 2,
+        "network.swin.precision": "float32",  # or "bfloat16"
+        "optimizer.learning_rate": 3e-3,
+        "train.epochs": 20,
+        "train.steps_per_epoch": 30,
+        "train.batch_size": 32,  # windows from each domain
+        "train.warm_start": True,  # from the source-only model
+    },
+    presets={
+        "simulated": {"train.epochs": 10},
+        # The paper gives the size alone. Heads, batch and learning rate are our choice.
+        "paper": {
+            "train.warm_start": False,
+            "windows.length": 3072,
+            "network.swin.patch": 1,
+            "network.swin.width": 128,
+            "network.swin.depths": (2, 4, 2),
+            "network.swin.heads": 4,
+            "network.swin.window": 12,
+            "network.swin.mlp_ratio": 4,
+            "optimizer.learning_rate": 2e-4,
+            "train.epochs": 200,
+        },
+    },
+)
+get_config = RECIPE.config

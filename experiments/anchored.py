@@ -18,13 +18,13 @@ import numpy as np
 from experiments import RESULTS
 from experiments.tasks import Pair, Tasks
 from jaxvib.data.labels import UNKNOWN, faults
-from jaxvib.data.task import make_task
-from jaxvib.evaluation import metrics
-from jaxvib.inference.model import Model
-from jaxvib.presets import method_defaults
+from jaxvib.methods.base import Fitted
+from jaxvib.methods.model import Model
+from jaxvib.presets import changed, named_config
 from jaxvib.reports.tables import markdown, write_table
-from jaxvib.workflows.anchoring import fit_anchored
-from jaxvib.workflows.scoring import Fitted, score
+from jaxvib.research import metrics
+from jaxvib.research.runner import run_members
+from jaxvib.research.task import make_task
 
 Figures = dict[str, float]
 Measure = Callable[[Fitted, dict[str, Any], Pair], tuple[Figures, Figures]]
@@ -37,7 +37,7 @@ def both(figures: Callable[[dict[str, Any]], Figures], *, by_window: bool) -> Me
         tables = [results["scores"][name] for name in ("target", "source_only_target")]
         if not by_window:
             names = fitted.adapted.classes.names
-            verdicts = (Model(scorer).predict(pair.target) for scorer in (fitted.adapted, fitted.source_only))
+            verdicts = (Model(each).predict(pair.target) for each in (fitted.adapted, fitted.source_only))
             tables = [
                 metrics.classification([r.label for r in pair.target], [v.label for v in said], names)
                 for said in verdicts
@@ -110,11 +110,11 @@ def named_accuracy(table: dict[str, Any]) -> float:
 
 def run_row(name: str, tasks: Tasks) -> None:
     pairs, mix, measure = ROWS[name]
-    config, rows = method_defaults("anchored"), []
+    config, rows = named_config("anchored", with_data=False), []
     for pair in pairs(tasks):
         task = make_task(pair.source, pair.target, config.windows, config.split)
-        fitted, _, opinions = fit_anchored(task, task.windowing, mix)
-        results = score(fitted, task, opinions)
+        (outcome,) = run_members([changed(config, {"target_mix": mix})], task)
+        fitted, results = outcome.fitted, outcome.results
         adapted, source_only = measure(fitted, results, pair)
         rows.append(
             {

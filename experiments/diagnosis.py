@@ -18,15 +18,17 @@ import soxr
 from sklearn.metrics import f1_score
 
 from experiments import RESULTS
-from jaxvib.data.bearings import CATALOGUE, bearing
 from jaxvib.data.datasets import cwru, hit_sm, phm09
 from jaxvib.data.entry import Entry, load_all
 from jaxvib.data.labels import HEALTHY, UNKNOWN, faults
 from jaxvib.data.recording import Recording, Signal
 from jaxvib.data.simulator import Rig
+from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.diagnosis.baseline import against_baseline
-from jaxvib.diagnosis.finding import FAULTS, Finding, examine
-from jaxvib.diagnosis.recordings import Diagnosis, diagnose_recording
+from jaxvib.diagnosis.finding import Examiner, examine
+from jaxvib.diagnosis.thresholds import Thresholds
+from jaxvib.machines.catalogue import CATALOGUE, catalogue_orders
+from jaxvib.machines.machine import BEARING_FAULTS
 from jaxvib.reports.tables import markdown, write_table
 
 RACES = ("inner", "outer")
@@ -38,7 +40,7 @@ Row = dict[str, Any]
 
 class Case(NamedTuple):
     recording: Recording
-    finding: Finding
+    finding: Assessment
 
 
 def real_entries(root: Path) -> Iterator[Entry]:
@@ -53,16 +55,23 @@ def real_entries(root: Path) -> Iterator[Entry]:
     for rig, folder in hit_sm.RIGS.items():
         for path in sorted((root / "hit_sm" / folder).glob("*.mat")):
             rpm, label = float(path.stem.split("_")[1]), kinds[path.stem[:2]]
-            yield Entry(path, None, label, 51200.0, rpm, bearing=bearing("6205"), asset=f"HIT-SM {rig}")
+            yield Entry(path, None, label, 51200.0, rpm, bearing=catalogue_orders("6205"), asset=f"HIT-SM {rig}")
     for path in sorted((root / "adi").glob("*.csv")):
         rpm, label = float(path.name[:4]), kinds[path.name[6:8]]
         for axis in range(3):
-            yield Entry(path, axis, label, rpm=rpm, bearing=bearing("ER-10K"), asset="ADI")
+            yield Entry(path, axis, label, rpm=rpm, bearing=catalogue_orders("ER-10K"), asset="ADI")
     for path in sorted((root / "phm09").glob("helical [126]/*.txt")):
         rpm = 60.0 * int(path.stem.split("_")[1].removesuffix("hz"))
         for sensor in range(2):
             yield Entry(
-                path, sensor, "healthy", phm09.SAMPLE_RATE, rpm, bearing=bearing("ER-10K"), teeth=16, asset="PHM09"
+                path,
+                sensor,
+                "healthy",
+                phm09.SAMPLE_RATE,
+                rpm,
+                bearing=catalogue_orders("ER-10K"),
+                teeth=16,
+                asset="PHM09",
             )
 
 
@@ -70,7 +79,7 @@ def simulated(labels: Sequence[str], count: int, seed: int, **settings: float) -
     """A rig apiece, of any catalogued bearing, with the stated speed up to 4% off."""
     random = np.random.default_rng(seed)
     for number in range(count):
-        rig = Rig(1000 * seed + number, bearing(random.choice(list(CATALOGUE))), int(random.integers(13, 60)))
+        rig = Rig(1000 * seed + number, catalogue_orders(random.choice(list(CATALOGUE))), int(random.integers(13, 60)))
         drawn = {
             "rpm": random.uniform(600, 3600),
             "sample_rate": random.choice([10000, 12000, 25600]),
@@ -87,7 +96,7 @@ def stopped(count: int) -> Iterator[Recording]:
         mains = random.choice([50, 60]) * random.uniform(0.999, 1.001)
         hum = sum(np.sin(2 * np.pi * k * mains * seconds) / k for k in (1, 2, 3, 5))
         samples = random.normal(size=len(seconds)) + number % 2 * hum
-        yield Recording(Signal(samples, 12000.0, random.uniform(600, 3600), bearing("6205")), UNKNOWN)
+        yield Recording(Signal(samples, 12000.0, random.uniform(600, 3600), catalogue_orders("6205")), UNKNOWN)
 
 
 def misstated(recording: Recording, factor: float) -> Recording:
@@ -116,14 +125,11 @@ def sums(races: Sequence[Recording]) -> Iterator[Recording]:
 
 
 def examined(recordings: Iterable[Recording]) -> list[Case]:
-    return [Case(recording, examine(recording.signal)) for recording in recordings]
+    return [Case(recording, examine(recording.signal).about(recording)) for recording in recordings]
 
 
 def compared(case: Case, known_good: Iterable[Case]) -> Case:
-    def diagnosis(case: Case) -> Diagnosis:
-        return Diagnosis("", case.recording.channel, case.finding, asset=case.recording.asset)
-
-    return case._replace(finding=against_baseline(diagnosis(case), list(map(diagnosis, known_good))).finding)
+    return case._replace(finding=against_baseline(case.finding, [good.finding for good in known_good], Thresholds()))
 
 
 def score(task: str, cases: Sequence[Case]) -> Row:
@@ -134,13 +140,13 @@ def score(task: str, cases: Sequence[Case]) -> Row:
         "task": task,
         "recordings": len(cases),
         "right": len(cases) - len(wrong),
-        "other_fault": sum(bool(finding.faults) for finding in wrong),
+        "other_fault": sum(bool(finding.bearing_faults) for finding in wrong),
         "wrongly_healthy": sum(finding.label == HEALTHY for finding in wrong),
         "wrongly_unknown": sum(finding.label == UNKNOWN for finding in wrong),
     }
     if all("+" in label for label, _ in pairs):
-        truth = [[fault in faults(label) for fault in FAULTS] for label, _ in pairs]
-        named = [[fault in finding.faults for fault in FAULTS] for _, finding in pairs]
+        truth = [[fault in faults(label) for fault in BEARING_FAULTS] for label, _ in pairs]
+        named = [[fault in finding.bearing_faults for fault in BEARING_FAULTS] for _, finding in pairs]
         row["value"] = round(f1_score(truth, named, average="micro"), 3)
     return row
 
@@ -148,7 +154,7 @@ def score(task: str, cases: Sequence[Case]) -> Row:
 def leave_one_rig_out(cases: Sequence[Case]) -> Iterator[Row]:
     """The depth that best parts healthy from race faults on the other rigs, and its errors on this one."""
     depths = np.array(
-        [max((c.depth for c in case.finding.combs.values() if c.significance > 0), default=0) for case in cases]
+        [max((c.depth for *_, c in case.finding.evidence if c and c.significance > 0), default=0) for case in cases]
     )
     faulty = np.array([case.recording.label != HEALTHY for case in cases])
     rigs = np.array([case.recording.asset for case in cases])
@@ -178,9 +184,11 @@ def calibration(cases: Sequence[Case]) -> Iterator[Row]:
 
 def speed(minutes: int = 10) -> Row:
     """Of the analysis, with velocity, on samples in memory. `value` is times real time."""
-    recording = replace(Rig().record("outer", sample_rate=25600, seconds=10), unit="g")
-    start = time.process_time()
-    diagnose_recording(recording, [recording.signal.samples] * 6 * minutes)
+    signal = replace(Rig().record("outer", sample_rate=25600, seconds=10).signal, unit="g")
+    start, examiner = time.process_time(), Examiner(signal)
+    for _ in range(6 * minutes):
+        examiner.push(signal.samples)
+    examiner.finding()
     return {"task": "times real time at 25.6 kHz", "value": round(60 * minutes / (time.process_time() - start))}
 
 
@@ -214,13 +222,13 @@ def simulated_rows() -> Iterator[Row]:
     yield score("simulated healthy", examined(simulated([HEALTHY], 200, 1)))
     gears = (replace(recording, label=HEALTHY) for recording in simulated(["gear"], 30, 2))
     yield score("simulated broken tooth, sound bearing", examined(gears))
-    yield score("simulated single faults", examined(simulated(FAULTS, 60, 3)))
-    weak, before = examined(simulated(FAULTS, 40, 4, severity=0.35)), examined(simulated([HEALTHY], 40, 4))
+    yield score("simulated single faults", examined(simulated(BEARING_FAULTS, 60, 3)))
+    weak, before = examined(simulated(BEARING_FAULTS, 40, 4, severity=0.35)), examined(simulated([HEALTHY], 40, 4))
     yield score("simulated single faults, severity 0.35", weak)
     yield score("the same, with a baseline", [compared(case, [good]) for case, good in zip(weak, before, strict=True)])
     yield score("simulated compounds, F1", examined(simulated(COMPOUNDS, 60, 5)))
     for seconds in (10, 4):
-        slow = simulated([HEALTHY, *FAULTS], 15, 6, rpm=120, seconds=seconds)
+        slow = simulated([HEALTHY, *BEARING_FAULTS], 15, 6, rpm=120, seconds=seconds)
         yield score(f"simulated 120 rpm, {seconds} s", examined(slow))
     yield score("simulated stopped machine", examined(stopped(100)))
 

@@ -13,7 +13,7 @@ from jaxvib.data.datasets import adi, cwru, hit_sm, phm09
 from jaxvib.data.protocols import only, standardized
 from jaxvib.data.recording import Recording
 from jaxvib.data.simulator import Rig
-from jaxvib.dsp.kinematics import fault_orders
+from jaxvib.machines.bearings import fault_orders
 
 SENSORS, LOADS, HERTZ = ("DE", "FE", "BA"), range(4), (30, 35, 40, 45)
 RIGS = ("cwru", "spectraquest", "self-built", "adi")

@@ -9,7 +9,13 @@ _LISTED_CAUSES, _LISTED_PLACES = 25, 5
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the file, the place and the remedy."""
+    """Bad input. The message is one line that names the file, the place and the remedy.
+
+    >>> import jaxvib
+    >>> jaxvib.inspect("absent.wav")
+    Traceback (most recent call last):
+    jaxvib.errors.InputError: absent.wav: no such file; check the path
+    """
 
 
 class Problem(NamedTuple):

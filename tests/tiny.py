@@ -3,10 +3,10 @@
 import functools
 
 from jaxvib.data.datasets import load_domains
-from jaxvib.data.task import make_task
+from jaxvib.methods.gradient.method import trainer_for, training_data
 from jaxvib.presets import get_config
+from jaxvib.research.task import make_task
 from jaxvib.training.loop import Run, fit
-from jaxvib.workflows.networks import task_network, training_data
 
 TINY = {
     "data.seconds": 0.5,
@@ -43,7 +43,13 @@ def tiny_task(config, target=None):
     return make_task(source, target or default, config.windows, config.split)
 
 
+def prepared(config, task=None):
+    """The trainer, its numbers and its data."""
+    task = task or tiny_task(config)
+    return *trainer_for(config, task.training_source), training_data(task.training_source, task.training_target)
+
+
 def trained(config, task=None, observe=lambda _: {}, **options):
-    task, run = task or tiny_task(config), Run(config, **options)
-    fit([run], task_network(config, task), task.windowing, training_data(task), observe)
+    trainer, _, data = prepared(config, task)
+    fit([run := Run(config, **options)], trainer, data, observe)
     return run

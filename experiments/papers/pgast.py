@@ -1,7 +1,5 @@
 """PGAST (Mushtaq et al.): on CFD if all its eight files are there, and otherwise on the simulated rig."""
 
-import json
-
 import numpy as np
 from ml_collections import ConfigDict
 
@@ -9,9 +7,9 @@ import jaxvib
 from experiments.papers.lab import Lab, Rows, accuracies
 from jaxvib.presets import changed
 from jaxvib.presets.data import BEARING_CLASSES
-from jaxvib.presets.pgast import ABLATIONS
-from jaxvib.presets.studies import noise, regimes, severity
+from jaxvib.presets.studies import ABLATIONS, noise
 from jaxvib.reports.figures import confusions, panels
+from jaxvib.research.plan import finished_runs
 
 FOLDS = 5
 
@@ -26,11 +24,11 @@ def protocol(lab: Lab, regime: str = "heterogeneous") -> ConfigDict:
     return lab.config("pgast", own_rig(lab), {**same, "data.regime": regime})
 
 
-def confusion_figure(lab: Lab, study: str, variants: list[str], fold: int, name: str) -> None:
-    files = {variant: lab.folder / study / variant / f"seed0-fold{fold}" / "results.json" for variant in variants}
-    results = {variant: json.loads(path.read_bytes()) for variant, path in files.items()}
-    figure = confusions({variant: run["scores"]["target"] for variant, run in results.items()})
-    figure.suptitle("from a simulated source" * results[variants[0]]["simulated"])
+def confusion_figure(lab: Lab, study: str, name: str) -> None:
+    """Of each variant's last fold."""
+    runs = {run["method"]: run for run in finished_runs(lab.folder / study)}
+    figure = confusions({variant: run["target_scores"] for variant, run in runs.items()})
+    figure.suptitle("from a simulated source" * any(run["simulated"] for run in runs.values()))
     lab.save(figure, name)
 
 
@@ -42,8 +40,8 @@ def pgast_curves(lab: Lab) -> Rows:
 
 def pgast_regimes(lab: Lab) -> Rows:
     """Table 4a and figure 4: five-fold cross-validation in the three amplitude regimes."""
-    rows = jaxvib.study("regimes", config := protocol(lab), lab.folder / "pgast/regimes", folds=FOLDS)
-    confusion_figure(lab, "pgast/regimes", list(regimes(config)), FOLDS - 1, "pgast_regimes")
+    rows = jaxvib.study("regimes", protocol(lab), lab.folder / "pgast/regimes", folds=FOLDS)
+    confusion_figure(lab, "pgast/regimes", "pgast_regimes")
     return rows
 
 
@@ -63,7 +61,7 @@ def pgast_to_cwru(lab: Lab) -> Rows:
     changes = {"data.labels": BEARING_CLASSES, "data.regime": None, "windows.length": 2048, "network.compounds": False}
     config = lab.config("pgast", f"{own_rig(lab)},to_cwru", changes)
     rows = jaxvib.study("severity", config, lab.folder / "pgast/to_cwru")
-    confusion_figure(lab, "pgast/to_cwru", list(severity(config)), config.split.fold, "pgast_to_cwru")
+    confusion_figure(lab, "pgast/to_cwru", "pgast_to_cwru")
     return rows
 
 
@@ -72,9 +70,7 @@ def pgast_unseen_compound(lab: Lab) -> Rows:
     labels = ("healthy", "inner+gear", "outer+gear", "ball+gear")
     config = changed(protocol(lab), {"data.labels": labels, "data.withhold": "ball+gear"})
     rows = jaxvib.study("compound", config, lab.folder / "pgast/compound")
-    confusion_figure(
-        lab, "pgast/compound", [row["variant"] for row in rows], config.split.fold, "pgast_unseen_compound"
-    )
+    confusion_figure(lab, "pgast/compound", "pgast_unseen_compound")
     return rows
 
 

@@ -18,7 +18,7 @@ import jaxvib
 from experiments.speed.ours import Ours
 from jaxvib.data.inputs import load_inputs
 from jaxvib.presets import changed
-from jaxvib.workflows.scoring import sample_windows
+from jaxvib.research.scoring import sample_windows
 
 RATE, LABELS = 25600, ("healthy", "inner", "outer", "ball")
 PHYSICS = ("--rpm=1800", "--bearing=6205")
@@ -110,6 +110,7 @@ def cross_load(scratch: Path, data: Path) -> Iterator[Row]:
     import torch
 
     from experiments.speed.twins.trainer import Twin, tensor
+    from jaxvib.models.layers import normalize
 
     task = {"data.root": str(data / "cwru"), "data.classes": "ten", "data.target": "DE", "data.target_load": 2}
     words = [f"--config.{key}={value}" for key, value in (task | {"target_mix": "source"}).items()]
@@ -124,7 +125,7 @@ def cross_load(scratch: Path, data: Path) -> Iterator[Row]:
     steps = 300 * math.ceil(sum(len(rows) for _, rows in trained) / 64)
     seconds = clock(lambda: [twin.step(math.tanh(5 * step / steps)) for step in range(steps)])
     with torch.inference_mode():
-        answers = [twin.model.eval().logits(tensor(np.array(windowing.normalize(rows)))) for _, rows in tested]
+        answers = [twin.model.eval().logits(tensor(np.array(normalize(rows, standardize=True)))) for _, rows in tested]
     right = torch.cat(
         [x.argmax(1) == ours.task.classes.index(r.label) for x, (r, _) in zip(answers, tested, strict=True)]
     )

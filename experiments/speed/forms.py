@@ -16,13 +16,12 @@ from ml_collections import ConfigDict
 
 from experiments import RESULTS
 from jaxvib.data.datasets import load_domains
-from jaxvib.data.task import make_task
+from jaxvib.methods.gradient.method import trainer_for, training_data
 from jaxvib.models import operations
 from jaxvib.presets import changed, get_config
 from jaxvib.reports.tables import markdown, write_table
+from jaxvib.research.task import make_task
 from jaxvib.training.devices import SharedBatch
-from jaxvib.training.step import split_config
-from jaxvib.workflows.networks import task_network, training_data
 
 STEPS, ROUNDS = 5, 5
 PAPER = get_config("uctl", "paper")
@@ -39,8 +38,8 @@ CASES = [(name, form) for name in CONFIGS for form in ("plain", "cpu")] + [("pap
 def lowered(config: ConfigDict, form: str) -> tuple[Any, list[Any]]:
     """Some steps from small random weights, and their arguments."""
     task = make_task(*load_domains(config.data.to_dict()), config.windows, config.split)
-    network = task_network(config, task)
-    trainer, numbers = split_config(config, network, task.windowing)
+    trainer, numbers = trainer_for(config, task.training_source)
+    network, data = trainer.network, training_data(task.training_source, task.training_target)
     if "recomputed" in form:
         trainer = replace(trainer, network=network.clone(backbone=network.backbone.clone(recompute=True)))
     layout, random = SharedBatch(1), np.random.default_rng(0)
@@ -48,7 +47,7 @@ def lowered(config: ConfigDict, form: str) -> tuple[Any, list[Any]]:
         shapes = jax.eval_shape(layout.map(trainer.init, own=1), layout.put([numbers]))
         state = jax.tree.map(lambda x: np.zeros(x.shape[1:], x.dtype), shapes)
         weights = jax.tree.map(lambda x: random.normal(0, 0.05, x.shape).astype(x.dtype), state.network_variables())
-        trees = state.with_network(weights), numbers, training_data(task), np.int32(STEPS)
+        trees = state.with_network(weights), numbers, data, np.int32(STEPS)
         arguments = [layout.put([tree]) for tree in trees]
         return layout.map(trainer.advance, own=2).lower(*arguments), arguments
 

@@ -13,21 +13,22 @@ from flax import traverse_util
 from ml_collections import ConfigDict
 
 from jaxvib.data.datasets import load_domains
-from jaxvib.data.task import make_task
-from jaxvib.inference.network_scorer import NetworkScorer
+from jaxvib.methods.gradient.method import trainer_for, training_data
+from jaxvib.methods.gradient.predictor import NetworkPredictor
+from jaxvib.models.layers import normalize
 from jaxvib.models.spectral_transform import QUARTERS
+from jaxvib.research.task import make_task
 from jaxvib.training.devices import SharedBatch
 from jaxvib.training.group import Group, choose_layout
-from jaxvib.training.step import State, split_config
-from jaxvib.workflows.networks import task_network, training_data
+from jaxvib.training.step import State
 
 
 class Ours:
     def __init__(self, config: ConfigDict) -> None:
         self._config = config
         self.task = make_task(*load_domains(config.data.to_dict()), config.windows, config.split)
-        self._trainer, self._numbers = split_config(config, task_network(config, self.task), self.task.windowing)
-        self._data = training_data(self.task)
+        self._trainer, self._numbers = trainer_for(config, self.task.training_source)
+        self._data = training_data(self.task.training_source, self.task.training_target)
         (state,) = self._group(members=1).initial_states()
         self._state = _settled(state)._replace(step=np.int32(self._trainer.steps - 1))
 
@@ -48,8 +49,8 @@ class Ours:
 
     def inference(self, windows: np.ndarray) -> Callable[[int], np.ndarray]:
         settings = {**self._config.network.to_dict(), "band_edges": QUARTERS}
-        scorer = NetworkScorer(self.task.classes, self.task.windowing, settings, self._state.network_variables())
-        return lambda calls: [scorer.probabilities(windows) for _ in range(calls)][-1]
+        predictor = NetworkPredictor(self.task.classes, self.task.windowing, settings, self._state.network_variables())
+        return lambda calls: [predictor.probabilities(windows) for _ in range(calls)][-1]
 
     def fixture(self, inferred_windows: int = 0) -> dict[str, Any]:
         """Plain arrays: the weights, the data, and what we make of one batch late in training, with every term on."""
@@ -63,7 +64,7 @@ class Ours:
         }
         if inferred_windows:
             noise = np.random.default_rng(0).normal(size=(inferred_windows, self.task.windowing.length))
-            windows = np.array(self.task.windowing.normalize(jnp.asarray(noise)))
+            windows = np.array(normalize(jnp.asarray(noise), standardize=True))
             return shared | {"windows": windows, "probabilities": self.inference(windows)(1)}
 
         def one_batch(state: State, numbers: Any, data: Any) -> Any:

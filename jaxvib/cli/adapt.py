@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", required=True, help="a manifest with labels, or a folder of class folders")
     parser.add_argument("--target", required=True, help="a manifest or a folder; any labels serve scoring only")
     add_workdir_flags(parser)
-    parser.add_argument("--method", help="anchored (the default), uctl, pgast, or a baseline such as jan or dann")
+    parser.add_argument(
+        "--method", help="anchored (the default), uctl, pgast, a baseline such as jan, or a config file"
+    )
     parser.add_argument(
         "--target-mix",
         choices=["unknown", "source"],
@@ -33,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from jaxvib.reports.summary import summary
+    from jaxvib.research.run_folder import new_workdir
     from jaxvib.workflows.adapt import adapt, config_for
-    from jaxvib.workflows.run_folder import new_workdir
 
     config = override(config_for(args.method, args.init), args.overrides)
     workdir = args.workdir or new_workdir(config.method)

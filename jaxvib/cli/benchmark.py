@@ -6,14 +6,16 @@
 import argparse
 from datetime import timedelta
 
-from jaxvib.cli.configs import add_workdir_flags, override_each
+from jaxvib.cli.configs import add_workdir_flags, override_each, split_methods
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "suite", help="cross-sensor, cross-load, cross-severity, cross-machine, compound, label-shift or simulated"
     )
-    parser.add_argument("--methods", metavar="A,B,...", help="as in anchored,jan,uctl:anchor (default: all)")
+    parser.add_argument(
+        "--methods", metavar="A,B,...", help="names or config files, as in jan,uctl:paper,anchor,my.py (default: all)"
+    )
     parser.add_argument("--seeds", type=int, default=3, help="how many seeds to run (default: 3)")
     parser.add_argument("--root", help="holds the data sets' folders, such as cwru (default: download them)")
     parser.add_argument("--dry-run", action="store_true", help="only estimate the time, from a few steps")
@@ -22,10 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from jaxvib.reports.tables import markdown
-    from jaxvib.workflows.benchmark import benchmark, method_configs
-    from jaxvib.workflows.estimate import estimate
+    from jaxvib.workflows.benchmark import benchmark, estimate, method_configs
 
-    methods = override_each(method_configs(args.methods and args.methods.split(",")), args.overrides)
+    methods = override_each(method_configs(args.methods and split_methods(args.methods)), args.overrides)
     options = {"methods": methods, "seeds": args.seeds, "root": args.root}
     if not args.dry_run:
         print(benchmark(args.suite, args.workdir, overwrite=args.overwrite, **options))

@@ -1,6 +1,7 @@
 """Every manifest column as a flag."""
 
 import argparse
+from typing import Any
 
 from jaxvib.data.columns import COLUMNS
 
@@ -13,5 +14,5 @@ def add_column_flags(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{column.replace('_', '-')}", metavar="X", help=COLUMNS[column])
 
 
-def given_columns(args: argparse.Namespace) -> dict[str, str]:
+def given_columns(args: argparse.Namespace) -> dict[str, Any]:
     return {column: value for column in _FLAGGED if (value := getattr(args, column)) is not None}

@@ -1,10 +1,7 @@
 """`--config=FILE[:PRESETS]`, with `--config.KEY=VALUE` overrides."""
 
 import argparse
-import inspect
-import runpy
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jaxvib.errors import InputError
@@ -30,19 +27,9 @@ def add_workdir_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def read_config(spec: str, overrides: Sequence[str]) -> "ConfigDict":
-    from jaxvib.presets import get_config
+    from jaxvib.presets import named_config
 
-    name, suffix, presets = spec.rpartition(".py")
-    if not suffix:
-        return override(get_config(*spec.split(":", 1)), overrides)
-    if not Path(name + suffix).is_file():
-        raise InputError(f"{name + suffix}: no such config; name a file, or a method as in --config=uctl")
-    make = runpy.run_path(name + suffix).get("get_config")
-    if make is None:
-        raise InputError(f"{name + suffix}: a config file must define get_config")
-    if presets and not inspect.signature(make).parameters:
-        raise InputError(f"{name + suffix}: its get_config takes no presets; leave out {presets}")
-    return override(make(presets[1:]) if presets else make(), overrides)
+    return override(named_config(spec, with_data=True), overrides)
 
 
 def override(config: "ConfigDict", overrides: Sequence[str]) -> "ConfigDict":
@@ -57,7 +44,35 @@ def override(config: "ConfigDict", overrides: Sequence[str]) -> "ConfigDict":
         raise InputError(f"cannot apply {' '.join(overrides)}: {error}") from error
     if rest:
         raise InputError(f"unrecognised arguments: {' '.join(rest)}; write overrides as --config.KEY=VALUE")
-    return holder.value
+    return _with_lists_split(holder.value)
+
+
+def _with_lists_split(config: "ConfigDict") -> "ConfigDict":
+    """ml-collections reads `healthy,inner`, whose words have no quotation marks, as a tuple of one text."""
+    from jaxvib.presets import flattened
+
+    for key, value in flattened(config.to_dict()).items():
+        if isinstance(value, tuple) and len(value) == 1 and isinstance(value[0], str):
+            words = map(str.strip, value[0].strip("()[]").split(","))
+            config.update_from_flattened_dict({key: tuple(filter(None, words))})
+    return config
+
+
+def split_methods(methods: str) -> list[str]:
+    """Commas part the methods, and a method's presets too.
+
+    >>> split_methods("jan,uctl:paper,anchor,my.py")
+    ['jan', 'uctl:paper,anchor', 'my.py']
+    """
+    from jaxvib.presets.recipes import METHODS
+
+    specs: list[str] = []
+    for word in map(str.strip, methods.split(",")):
+        if specs and ":" in specs[-1] and not (word.lower() in METHODS or ":" in word or word.endswith(".py")):
+            specs[-1] += f",{word}"
+        else:
+            specs.append(word)
+    return specs
 
 
 def override_each(configs: Mapping[str, "ConfigDict"], overrides: Sequence[str]) -> dict[str, "ConfigDict"]:

@@ -3,12 +3,16 @@
 import argparse
 
 from jaxvib.cli.columns import given_columns
+from jaxvib.cli.configs import read_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a run's model folder")
     add_input_flags(parser)
     parser.add_argument("--per-window", action="store_true", help="write a row for each window")
+    parser.add_argument(
+        "--config", metavar="FILE", help="the config file that defines the model's backbone, if that is your own"
+    )
 
 
 def add_input_flags(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +27,8 @@ def run(args: argparse.Namespace) -> None:
     from jaxvib.reports.summary import tally
     from jaxvib.workflows.predict import predict
 
+    if args.config:
+        read_config(args.config, [])
     verdicts = predict(
         args.model,
         args.files,

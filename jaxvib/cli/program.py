@@ -8,7 +8,9 @@ import logging
 import os
 import re
 import sys
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 import platformdirs
@@ -54,13 +56,20 @@ def configure_jax() -> None:
         os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(cores, MAX_CPU_DEVICES)))
 
 
+def _unless_from_orbax(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Its coroutines outlive a failed read or write of a checkpoint, which has been reported by then."""
+    files = [frame.filename for frame in traceback.extract_tb(unraisable.exc_traceback)]
+    if not any("orbax" in Path(file).parts for file in files):
+        sys.__unraisablehook__(unraisable)
+
+
 def launch() -> int:
     """`main`, in a process of its own."""
     gc.set_threshold(100_000)  # Searches for garbage would take a fifth of a short run.
     # A failed read or write of a checkpoint is reported in one line. Orbax would add tracebacks from its threads.
     for name in ("absl", "asyncio"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    sys.unraisablehook = lambda _: None
+    sys.unraisablehook = _unless_from_orbax
     status = main()
     gc.freeze()
     return status
@@ -93,6 +102,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         hint = "; to resume, name the run folder with --workdir, and leave out --overwrite"
-        print("jaxvib: interrupted" + hint * (words[0] in (*CONFIG_COMMANDS, "adapt")), file=sys.stderr)
+        resumes = words[0] in (*CONFIG_COMMANDS, "adapt")
+        print(f"jaxvib: interrupted{hint if resumes else ''}", file=sys.stderr)
         return 130
     return 0

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from jaxvib.data.recording import Recording, Signal
+from jaxvib.data.rotation import Rotation
 from jaxvib.data.samples import clean_span, varying
-from jaxvib.data.speed import find_tacho, rotation_from
+from jaxvib.data.tachometer import find_tacho, rotation_from
 from jaxvib.data.units import Calibration, calibrate, unit_in_name
-from jaxvib.dsp.kinematics import FaultOrders
-from jaxvib.dsp.tachometer import Rotation, at_steady_speed
 from jaxvib.errors import InputError, Problem, raise_problems
+from jaxvib.machines.bearings import FaultOrders
 from jaxvib.readers.channels import Channel, SignalFile
 from jaxvib.readers.files import blaming, is_small, open_file
 from jaxvib.readers.rates import Rate, reconciled
@@ -144,20 +145,19 @@ def _read(entry: Entry, file: SignalFile) -> tuple[Recording, Iterator[np.ndarra
 
     def blocks() -> Iterator[np.ndarray]:
         with blaming(f"{entry.place}: channel {channel.name!r}"):
-            samples = varying(clean_span(channel, rate, entry.start, entry.stop, notes))
-            for block in at_steady_speed(samples, rotation) if rotation else samples:
+            for block in varying(clean_span(channel, rate, entry.start, entry.stop, notes)):
                 yield block if factor == 1 else factor * block
 
     rpm = rotation.rpm(rate) if rotation else entry.rpm
+    physics: dict[str, Any] = {"unit": unit, "is_velocity": is_velocity, "rotation": rotation}
     recording = Recording(
-        Signal(np.empty(0), float(rate), rpm, entry.bearing, entry.teeth, is_velocity),
+        Signal(np.empty(0), float(rate), rpm, entry.bearing, entry.teeth, **physics),
         label=entry.label,
         path=entry.name,
         channel=channel.name,
         start=round((entry.start or 0) * rate) / rate,
         asset=entry.asset,
         time=entry.time,
-        unit=unit,
         notes=notes,
     )
     return recording, blocks()

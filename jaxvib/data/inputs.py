@@ -1,4 +1,4 @@
-"""Whatever users pass as recordings: manifests, folders, files, arrays, and lists or dictionaries of them."""
+"""Whatever users pass as recordings: manifests, folders, files, arrays, signals, and lists or dictionaries of them."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +14,8 @@ from jaxvib.data.recording import Recording, Signal
 from jaxvib.data.samples import check_samples
 from jaxvib.data.units import calibrate
 from jaxvib.errors import InputError, Problem, raise_problems
+from jaxvib.readers.files import blaming
+from jaxvib.readers.rates import RATE_TOLERANCE
 
 # A file is read only when its turn comes. An array is a recording already.
 Input = Entry | Recording
@@ -40,12 +42,12 @@ def load_inputs(things: Any, **columns: Any) -> list[Recording]:
 def answer_each(
     inputs: Sequence[Input],
     answer: Callable[[int, Recording, Iterator[np.ndarray]], Answer],
-    excuse: Callable[[int, Recording, str], Answer],
+    unreadable: Callable[[int, Recording, str], Answer],
     keep_going: bool,
 ) -> list[Answer]:
     """For each input, the `answer` to its number, its recording and its samples in blocks.
 
-    A bad one gets an `excuse` if `keep_going`. Otherwise one error lists the problems of all.
+    A bad one gets the answer `unreadable` if `keep_going`. Otherwise one error lists the problems of all.
     """
     answers, problems = [], []
     stream = Streamer(item for item in inputs if isinstance(item, Entry))
@@ -59,22 +61,38 @@ def answer_each(
             unread = Recording(
                 Signal(np.empty(0), 0), path=item.name, channel=channel, asset=item.asset, time=item.time
             )
-            answers.append(excuse(number, unread, str(error)))
+            answers.append(unreadable(number, unread, str(error)))
     raise_problems([] if keep_going else problems)
     return answers
 
 
 def array_recording(samples: np.ndarray, name: str, columns: Mapping[str, Any]) -> Recording:
-    entry = file_entry(name, **columns)
-    if entry.sample_rate is None:
+    if (rate := file_entry(name, **columns).sample_rate) is None:
         raise InputError(f"{name}: samples alone do not say their rate; give sample_rate in Hz")
-    if (entry.tacho, entry.start, entry.stop) != (None, None, None):
-        raise InputError(f"{name}: tacho, start and stop are for files; slice the array, and give rpm")
+    return _described(Recording(Signal(samples, rate), path=name), columns)
+
+
+def _described(recording: Recording, columns: Mapping[str, Any]) -> Recording:
+    """The recording, with the columns' values in place of its own. Only its rate and its unit must agree with them."""
+    signal, entry = recording.signal, file_entry(recording.path, **columns)
+    samples = np.asarray(signal.samples)
     is_real = samples.dtype.kind in "iuf"  # Anything else is refused when its turn comes.
-    factor, unit, is_velocity, notes = calibrate(entry.unit, entry.scale, lambda: samples if is_real else np.empty(0))
-    samples = factor * samples if is_real and factor != 1 else samples
-    signal = Signal(samples, entry.sample_rate, entry.rpm, entry.bearing, entry.teeth, is_velocity)
-    return Recording(signal, entry.label, name, asset=entry.asset, time=entry.time, unit=unit, notes=notes)
+    with blaming(recording.path):
+        if (entry.tacho, entry.start, entry.stop) != (None, None, None):
+            raise InputError("tacho, start and stop are for files; slice the array, and give rpm")
+        if entry.sample_rate and abs(entry.sample_rate / signal.sample_rate - 1) > RATE_TOLERANCE:
+            raise InputError(f"is at {signal.sample_rate:g} Hz, not {entry.sample_rate:g}; leave sample_rate out")
+        level = calibrate(entry.unit, entry.scale, lambda: samples if is_real else np.empty(0), signal.unit)
+    signal = replace(
+        signal,
+        samples=level.factor * samples if is_real and level.factor != 1 else samples,
+        rpm=entry.rpm or signal.rpm,
+        machine=signal.machine.fitted_with(entry.bearing, entry.teeth),
+        unit=level.unit,
+        is_velocity=level.is_velocity or signal.is_velocity,
+    )
+    stated = {name: value for name in ("label", "asset", "time") if (value := getattr(entry, name)) is not None}
+    return replace(recording, signal=signal, notes=recording.notes + level.notes, **stated)
 
 
 def _checked(recording: Recording) -> Recording:
@@ -82,8 +100,10 @@ def _checked(recording: Recording) -> Recording:
 
 
 def _walk(things: Any, name: str, columns: Mapping[str, Any]) -> Iterator[Input]:
-    if isinstance(things, Entry | Recording):
+    if isinstance(things, Entry):
         yield things
+    elif isinstance(things, Recording | Signal):
+        yield _described(things if isinstance(things, Recording) else Recording(things, path=name), columns)
     elif isinstance(things, str | os.PathLike):
         yield from read_entries(things, **columns)
     elif isinstance(things, Mapping):

@@ -72,6 +72,10 @@ class Classes:
         groups = (spellings[key] for key in sorted(spellings, key=lambda key: (len(key), sorted(key))))
         return cls(tuple(max(sorted(set(group)), key=group.count) for group in groups))
 
+    def matches(self, other: "Classes") -> bool:
+        """Whether they are the same but for their spelling."""
+        return list(map(faults, self.names)) == list(map(faults, other.names))
+
     def index(self, label: str) -> int:
         return [faults(name) for name in self.names].index(faults(label))
 

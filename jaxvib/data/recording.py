@@ -5,19 +5,56 @@ from datetime import datetime
 
 import numpy as np
 
-from jaxvib.dsp.kinematics import FaultOrders
+from jaxvib.data.rotation import Rotation
+from jaxvib.data.units import VELOCITIES
+from jaxvib.machines.bearings import FaultOrders
+from jaxvib.machines.machine import Machine
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, init=False)
 class Signal:
-    """Samples with their physics. This is all that a method sees of a target: no label, no name."""
+    """Samples with their physics. This is all that a method sees of a target: no label, no name.
+
+    Args:
+        samples: One channel, as a vector.
+        sample_rate: In Hz.
+        rpm: The mean speed of the machine's first shaft.
+        bearing: For a machine of one shaft, its bearing: a name from the catalogue, or its orders.
+        teeth: For such a machine, the teeth of its gear.
+        machine: Any other machine.
+        unit: That of the samples, such as "g" or "mm/s", if their absolute level is known.
+        is_velocity: Whether the samples are velocities, be their unit known or not.
+        rotation: What a tachometer showed.
+
+    >>> signal = Signal(np.zeros(6000), 12000, rpm=1800, bearing="6205")
+    >>> signal.seconds, len(signal.machine.bearings)
+    (0.5, 1)
+    """
 
     samples: np.ndarray
     sample_rate: float
-    rpm: float | None = None
-    bearing: FaultOrders | None = None
-    teeth: int | None = None
-    is_velocity: bool = False
+    rpm: float | None
+    machine: Machine
+    unit: str | None
+    is_velocity: bool
+    rotation: Rotation | None
+
+    def __init__(
+        self,
+        samples: np.ndarray,
+        sample_rate: float,
+        rpm: float | None = None,
+        bearing: FaultOrders | str | None = None,
+        teeth: int | None = None,
+        *,
+        machine: Machine | None = None,
+        unit: str | None = None,
+        is_velocity: bool = False,
+        rotation: Rotation | None = None,
+    ) -> None:
+        self.samples, self.sample_rate, self.rpm, self.rotation = samples, sample_rate, rpm, rotation
+        self.machine = (machine or Machine()).fitted_with(bearing, teeth)
+        self.unit, self.is_velocity = unit, is_velocity or unit in VELOCITIES
 
     @property
     def seconds(self) -> float:
@@ -26,9 +63,21 @@ class Signal:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """A signal with its label and origin. `start` is its first sample's time in the file, in seconds.
+    """A signal with its label and origin.
 
-    `unit` is None unless the absolute level is known. `notes` say what was repaired, and grow as a file is read.
+    Attributes:
+        signal: What was measured.
+        label: The machine's condition, if known; `+` joins the parts of a compound fault.
+        path: The file, as the user named it.
+        channel: The channel's name.
+        start: The first sample's time in the file, in seconds.
+        asset: The physical specimen.
+        time: When it was recorded.
+        simulated: Whether no real machine made it.
+        notes: What was repaired. They grow as a file is read.
+
+    >>> Recording(Signal(np.zeros(6000), 12000), "healthy", asset="pump 3").span(3000, 6000).start
+    0.25
     """
 
     signal: Signal
@@ -38,7 +87,6 @@ class Recording:
     start: float = 0.0
     asset: str | None = None
     time: datetime | None = None
-    unit: str | None = None
     simulated: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -46,9 +94,9 @@ class Recording:
         return replace(self, signal=replace(self.signal, samples=samples))
 
     def span(self, first: int, stop: int) -> "Recording":
-        """The samples from `first` up to `stop`, as a recording."""
-        cut = self.with_samples(self.signal.samples[first:stop])
-        return replace(cut, start=self.start + first / self.signal.sample_rate)
+        """The samples from `first` up to `stop`, as a recording. A tachometer's readings are left behind."""
+        signal = replace(self.signal, samples=self.signal.samples[first:stop], rotation=None)
+        return replace(self, signal=signal, start=self.start + first / signal.sample_rate)
 
     @property
     def name(self) -> str:

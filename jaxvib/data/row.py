@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta, timezone
 from functools import partial
 from typing import Any
 
-from jaxvib.data.bearings import bearing, from_geometry, from_orders
 from jaxvib.data.units import MILLIMETRES, known_unit
-from jaxvib.dsp.kinematics import FaultOrders
 from jaxvib.errors import InputError, Problem, raise_problems
+from jaxvib.machines.bearings import FaultOrders, from_geometry, from_orders
+from jaxvib.machines.catalogue import catalogue_orders
 from jaxvib.readers.cells import is_missing, is_number
 from jaxvib.readers.names import folded
 
@@ -58,7 +58,7 @@ def _orders(values: Mapping[str, Any]) -> FaultOrders | None:
                 raise InputError(f"{', '.join(given)} alone cannot describe a bearing; give {', '.join(lacking)}")
             return build(**given)
     named = values.get("bearing")
-    return named if named is None or isinstance(named, FaultOrders) else bearing(named)
+    return named if named is None or isinstance(named, FaultOrders) else catalogue_orders(named)
 
 
 def _number(

@@ -5,6 +5,7 @@ acts, and how strongly it is seen depends on where the sensor sits.
 """
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,8 @@ from scipy import fft
 
 from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording, Signal
-from jaxvib.dsp.kinematics import FaultOrders, fault_orders
 from jaxvib.errors import choose
+from jaxvib.machines.bearings import FaultOrders, fault_orders
 
 MODES = 10
 # Impacts fall on a grid this much finer than the samples.
@@ -29,7 +30,17 @@ def _random(*words: object) -> np.random.Generator:
 
 @dataclass(frozen=True)
 class Rig:
-    """`seed` picks the structure. `sensor_spread_db` is how much a resonance's gain varies between sensors."""
+    """A simulated machine of one shaft, with a bearing and a gear.
+
+    Attributes:
+        seed: Picks the structure's resonances.
+        bearing: The bearing's fault orders; by default a 6205's.
+        teeth: Those of the gear.
+        sensor_spread_db: How much a resonance's gain varies between sensors.
+
+    >>> Rig(seed=3).record("inner", sensor="B", seconds=1).label
+    'inner'
+    """
 
     seed: int = 0
     bearing: FaultOrders = DEEP_GROOVE
@@ -63,10 +74,17 @@ class Rig:
         sample_rate: float = 12000.0,
         seed: int = 0,
     ) -> Recording:
-        """A recording of `healthy`, or of `inner`, `outer`, `ball`, `cage` and `gear` joined by `+`.
+        """A simulated recording. No two sensors' recordings are synchronous.
 
-        Levels are relative to the machine's broadband vibration: `noise` is the sensor's own, and a fault
-        of `severity` 1 has about that level too. No two sensors' recordings are synchronous.
+        Args:
+            label: `healthy`, or `inner`, `outer`, `ball`, `cage` and `gear` joined by `+`.
+            sensor: Any name, each with a transmission path of its own.
+            severity: A fault's level, relative to the machine's broadband vibration.
+            rpm: The shaft's speed.
+            noise: The sensor's own level, on the same scale.
+            seconds: The length.
+            sample_rate: In Hz.
+            seed: Picks the noise and the slip.
 
         >>> Rig().record("inner+gear", seconds=0.5).signal.samples.shape
         (6000,)
@@ -77,31 +95,41 @@ class Rig:
         turns = time * rpm / 60 + random.uniform()
         frequency = fft.rfftfreq(count, 1 / sample_rate)
 
-        def heard(force: np.ndarray, origin: str) -> np.ndarray:
+        def at_sensor(force: np.ndarray, origin: str) -> np.ndarray:
             response = fft.irfft(fft.rfft(force)[: len(frequency)] * self.path(frequency, origin, sensor), count)
             return response / max(response.std(), 1e-30)
 
-        samples = heard(random.normal(size=len(time)), "housing") + noise * random.normal(size=count)
+        samples = at_sensor(random.normal(size=len(time)), "housing") + noise * random.normal(size=count)
         for fault in sorted(faults(label)):
-            samples += severity * heard(self._impacts(fault, turns, severity, random), fault)
+            samples += severity * at_sensor(self._impacts(fault, turns, severity, random), fault)
         broken_tooth = severity * ("gear" in faults(label))
         samples += self._tones(turns[::OVERSAMPLING], broken_tooth, sample_rate * 30 / rpm, sensor)
         samples += 0.1 * np.sin(2 * np.pi * 100 * time[::OVERSAMPLING])  # Hum, at twice the mains frequency.
         signal = Signal(samples, sample_rate, rpm, self.bearing, self.teeth)
         return Recording(signal, label, path=f"simulated {label}", channel=sensor, simulated=True)
 
+    def domains(self, labels: Sequence[str], seconds: float = 3.0) -> tuple[list[Recording], list[Recording]]:
+        """A source at sensor A and a target at sensor B, each with a recording of `seconds` for each of `labels`.
+
+        >>> source, target = Rig().domains(["healthy", "inner"])
+        >>> [(recording.label, recording.channel) for recording in target]
+        [('healthy', 'B'), ('inner', 'B')]
+        """
+        source, target = ([self.record(label, sensor=sensor, seconds=seconds) for label in labels] for sensor in "AB")
+        return source, target
+
     def _impacts(self, fault: str, turns: np.ndarray, severity: float, random: np.random.Generator) -> np.ndarray:
         """A defect's force on the grid of `turns`, the shaft's angle in revolutions."""
         orders = self.bearing
         # How often the defect is struck, and how often it passes through the load zone.
-        rhythms = {
+        rates = {
             "inner": (orders.bpfi, 1.0),
             "outer": (orders.bpfo, 0.0),
             "ball": (2 * orders.bsf, orders.ftf),
             "cage": (orders.ftf, 0.0),
             "gear": (1.0, 0.0),
         }
-        order, orbit = choose("a simulated fault", fault, rhythms)
+        order, orbit = choose("a simulated fault", fault, rates)
         count = int(turns[-1] * order * 1.1) + 2
         slip = 0.0 if fault == "gear" else SLIP
         lag = random.uniform(0, slip) * (-1 if fault == "inner" else 1)  # A slow cage meets the inner race sooner.

@@ -1,1 +1,1 @@
-"""Bearing faults from physics alone: no labels, no training and no JAX."""
+"""Faults from physics: a detector for each kind of component, and one rule from evidence to an assessment."""

@@ -1,4 +1,4 @@
-"""A diagnosis against the same asset's known-good records, which tell more than any fixed threshold."""
+"""An assessment against the same asset's known-good records, which tell more than any fixed threshold."""
 
 import math
 from collections.abc import Sequence
@@ -6,73 +6,66 @@ from dataclasses import replace
 from statistics import median
 
 from jaxvib.data.labels import HEALTHY, UNKNOWN
-from jaxvib.diagnosis.combs import FAULTS, Comb
-from jaxvib.diagnosis.recordings import Diagnosis
-from jaxvib.diagnosis.verdict import Finding, describe, shaft_notes
+from jaxvib.diagnosis.assessment import Assessment, Evidence
+from jaxvib.diagnosis.rule import described, label_of, shaft_notes
+from jaxvib.diagnosis.thresholds import Thresholds
 
-UNCHANGED_DB, RISEN_DB = 3.0, 6.0
-RISEN_SIGNIFICANCE = 0.5
-CONFIDENCE = 0.8  # in a label that the baseline changed
+_JUST_PAST = 0.1  # the size of the margin of a fault that the baseline named or cleared
 
 
-def against_baseline(diagnosis: Diagnosis, known_good: Sequence[Diagnosis]) -> Diagnosis:
+def against_baseline(now: Assessment, known_good: Sequence[Assessment], thresholds: Thresholds) -> Assessment:
     """Lines that the asset has always had are no fault, and faint ones that have risen are."""
-    finding = diagnosis.finding
-    own = [good for good in known_good if good.asset == diagnosis.asset and good.finding.combs]
-    own = [good for good in own if good.channel == diagnosis.channel] or own
-    if not finding.combs:
-        return diagnosis
+    own = [good for good in known_good if good.asset == now.asset and good.evidence]
+    own = [good for good in own if good.channel == now.channel] or own
+    if not now.evidence:
+        return now
     if not own:
-        return replace(diagnosis, finding=_noted(finding, "this asset has no usable baseline"))
+        return now.noted("this asset has no usable baseline")
 
-    rise_db = {
-        fault: strength - max(good.finding.strength_db[fault] for good in own)
-        for fault, strength in finding.strength_db.items()
-    }
-    usual = [
-        fault
-        for fault in finding.faults
-        if any(_unchanged(finding.combs[fault], good.finding.combs[fault]) for good in own)
-    ]
-    risen = [
-        fault
-        for fault, comb in finding.combs.items()
-        if rise_db[fault] >= RISEN_DB and comb.significance > RISEN_SIGNIFICANCE
-    ]
-    named = set(finding.faults) - set(usual) if finding.faults else set(risen[:1])
-    if named != set(finding.faults):
-        finding = _renamed(finding, tuple(fault for fault in FAULTS if fault in named))
-    notes = [f"the {fault} lines are as in the baseline" for fault in usual]
-    notes += [f"{fault} is {rise_db[fault]:+.0f} dB on the baseline" for fault in finding.faults]
+    rise_db = {fault: db - max(good.strength_db[fault] for good in own) for fault, db in now.strength_db.items()}
+    combs = [each for each in now.evidence if each.comb]
+    found = [each for each in combs if each.margin > 0]
+    usual = [each for each in found if any(_is_unchanged(each, good.by_fault[each.fault], thresholds) for good in own)]
+    risen = [each for each in combs if _has_risen(each, rise_db[each.fault], thresholds)]
+    named = [each for each in found if each not in usual] if found else risen[:1]
+    if named != found:
+        now = _renamed(now, named, thresholds)
+    notes = [f"the {each.fault} lines are as in the baseline" for each in usual]
+    notes += [f"{fault} is {rise_db[fault]:+.0f} dB on the baseline" for fault in now.bearing_faults]
 
     velocities = [good.velocity for good in own if good.velocity]
-    if diagnosis.velocity and velocities:
-        ratio = diagnosis.velocity / median(velocities)
+    if now.velocity and velocities:
+        ratio = now.velocity / median(velocities)
         rise_db["velocity"] = 20 * math.log10(ratio)
-        notes += [f"velocity is {ratio:.1f} times the baseline's"] * (rise_db["velocity"] >= RISEN_DB)
-    return replace(diagnosis, finding=_noted(finding, *notes), rise_db=rise_db)
+        if rise_db["velocity"] >= thresholds.risen_db:
+            notes.append(f"velocity is {ratio:.1f} times the baseline's")
+    return replace(now.noted(*notes), rise_db=rise_db)
 
 
-def _unchanged(comb: Comb, good: Comb) -> bool:
+def _is_unchanged(now: Evidence, good: Evidence, thresholds: Thresholds) -> bool:
     """In depth too, since a strong fault raises its own noise floor as it grows."""
-    return comb.strength_db - good.strength_db < UNCHANGED_DB and comb.depth < good.depth * 10 ** (UNCHANGED_DB / 20)
+    assert now.comb and good.comb
+    is_as_deep = now.comb.depth < good.comb.depth * 10 ** (thresholds.unchanged_db / 20)
+    return now.strength_db - good.strength_db < thresholds.unchanged_db and is_as_deep
 
 
-def _renamed(finding: Finding, faults: tuple[str, ...]) -> Finding:
-    label = "+".join(faults) or (UNKNOWN if finding.doubt else HEALTHY)
-    reason = "; ".join(describe(finding.combs[fault]) for fault in faults) or finding.doubt or "no new bearing fault"
+def _has_risen(now: Evidence, rise_db: float, thresholds: Thresholds) -> bool:
+    assert now.comb
+    return rise_db >= thresholds.risen_db and now.comb.significance > thresholds.risen_significance
+
+
+def _renamed(assessment: Assessment, named: list[Evidence], thresholds: Thresholds) -> Assessment:
+    def agreeing(each: Evidence) -> Evidence:
+        if not each.comb or (each.margin > 0) == (each in named):
+            return each
+        return each._replace(margin=_JUST_PAST if each in named else -_JUST_PAST)
+
+    label = label_of(named) or (UNKNOWN if assessment.doubt else HEALTHY)
+    reason = described(named) or assessment.doubt or "no new bearing fault"
     return replace(
-        finding,
+        assessment,
         label=label,
-        confidence=0.0 if label == UNKNOWN else CONFIDENCE,
-        reason=reason + shaft_notes(finding.strong_lines, finding.shaft_db),
-        faults=faults,
-        margin={
-            fault: margin if (margin > 0) == (fault in faults) else math.copysign(0.1, -margin)
-            for fault, margin in finding.margin.items()
-        },
+        confidence=0.0 if label == UNKNOWN else thresholds.baseline_confidence,
+        reason="; ".join([reason, *shaft_notes(assessment.evidence), *assessment.notes]),
+        evidence=tuple(map(agreeing, assessment.evidence)),
     )
-
-
-def _noted(finding: Finding, *notes: str) -> Finding:
-    return replace(finding, reason="; ".join([finding.reason, *notes]))

@@ -1,1 +1,1 @@
-"""The adaptation methods: a file for each gradient method, and a folder for the anchored one."""
+"""The methods behind one `fit` and one `Predictor`, and the models that they make."""

@@ -1,99 +1,90 @@
-"""What the gradient methods share.
+"""The one interface of all methods: from a labelled source and an unlabelled target to predictors."""
 
-A method is a Flax module round a network. Its fields are the keys of a config's `loss` section, and the
-numbers among them may be traced. Called on one device's share of a batch, it returns the terms of the
-global batch's objective, with their total as `loss`.
-"""
-
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-import flax.linen as nn
-import jax
-import jax.numpy as jnp
-import optax
-from jaxtyping import Array
+import numpy as np
+from ml_collections import ConfigDict
 
-from jaxvib.models.layers import DEVICE_AXIS
-from jaxvib.models.network import Network, Outputs
+from jaxvib.data.labels import Classes
+from jaxvib.data.recording import Signal
+from jaxvib.features.windows import Windowing
+from jaxvib.methods.predictor import Predictor
 
-Terms = dict[str, Array]
-
-
-class Batch(NamedTuple):
-    """This device's windows, the labels of all devices' source windows, and the share of training done.
-
-    With the `anchor` option, `anchors` has the anchored method's class for each target window, or -1.
-    """
-
-    source: Array
-    target: Array
-    labels: Array
-    progress: Array
-    anchors: Array | None = None
+# From a predictor in training to figures for its curves.
+Observer = Callable[[Any], dict[str, Any]]
 
 
-def gather(tree: Any, axis: int = 0) -> Any:
-    """All devices' rows. A discrepancy averaged over devices would be another objective."""
-    return jax.lax.all_gather(tree, DEVICE_AXIS, axis=axis, tiled=True)
+class Source(NamedTuple):
+    """`labels` has the number of each signal's class. Both domains are cut by `windowing`."""
+
+    signals: Sequence[Signal]
+    labels: Sequence[int]
+    classes: Classes
+    windowing: Windowing
 
 
-def stack_domains(rows: Any) -> Any:
-    """From each device's source rows then target rows, to all source rows then all target rows."""
-    return jax.tree.map(lambda x: gather(x.reshape(2, -1, *x.shape[1:]), axis=1).reshape(-1, *x.shape[1:]), rows)
+class Target(NamedTuple):
+    """It has no labels and no names. `pseudo_labels` has the anchored method's class for each signal, or -1."""
+
+    signals: Sequence[Signal]
+    pseudo_labels: np.ndarray | None = None
 
 
-def paired(rows: Any, batch: Batch) -> tuple[Any, Array]:
-    """The rows that an alignment should compare, and the labels of the source's.
+class Fitted(NamedTuple):
+    """`adapted` is None after a `failure`, and `source_only` too if that failed. `history` has a row an epoch."""
 
-    With anchors, each target row faces a source row of its class. The source thus takes on the target's
-    class mix, and the alignment has no reason to invent faults. A pair stands in for each row that has none.
-    """
-    if batch.anchors is None:
-        return rows, batch.labels
-    n = len(batch.labels)
-    ahead = (jnp.arange(n) - jnp.arange(n)[:, None]) % n
-    fits = batch.anchors[:, None] == batch.labels
-    target = jnp.where(fits.any(axis=1), ahead, n).argmin(axis=1)
-    source = jnp.where(fits[target], ahead, n).argmin(axis=1)
-    order = jnp.concatenate([source, jnp.where(fits.any(), n + target, source)])
-    return jax.tree.map(lambda x: x[order], rows), batch.labels[source]
+    adapted: Predictor | None
+    source_only: Predictor | None
+    history: Sequence[dict[str, Any]] = ()
+    failure: str | None = None
 
 
-class Method(nn.Module):
-    network: Network
+class Method(ABC):
+    """A method with its settings. Several `members`, which differ in their numbers alone, are fitted at once."""
 
-    # Whether anchors keep it from forcing the source's class mix on the target.
-    takes_anchors: ClassVar[bool] = True
+    predictor: ClassVar[type[Predictor]]
+    # Whether it draws random numbers; and whether the anchored method guides it and checks its answers.
+    is_seeded: ClassVar[bool]
+    is_guided: ClassVar[bool]
 
-    def classification(self, outputs: Outputs, labels: Array, anchors: Array | None = None) -> Array:
-        """The cross-entropy of both heads on the source, plus that on the target's anchors."""
-        n, known = len(labels), labels if anchors is None else jnp.concatenate([labels, jnp.maximum(anchors, 0)])
-        losses = optax.softmax_cross_entropy_with_integer_labels(outputs.logits[: len(known)], known)
-        if outputs.part_logits is not None:
-            parts = jnp.asarray(self.network.classes.membership(self.network.classes.names))[known]
-            losses += optax.sigmoid_binary_cross_entropy(outputs.part_logits[: len(known)], parts).sum(axis=1)
-        return losses[:n].mean() + (0 if anchors is None else jnp.mean(losses[n:] * (anchors >= 0)))
+    def __init__(self, *members: ConfigDict) -> None:
+        self.members, self.config = members, members[0]
 
-    def encode(self, batch: Batch) -> Outputs:
-        """The global batch's outputs, source rows first."""
-        return stack_domains(self.network(jnp.concatenate([batch.source, batch.target]), train=True))
+    @abstractmethod
+    def fit(
+        self,
+        source: Source,
+        target: Target,
+        init: Any = None,
+        *,
+        checkpoints: Path | None = None,
+        observe: Observer = lambda _: {},
+    ) -> list[Fitted]:
+        """One for each member. `init` is a predictor of this kind to start from."""
+
+    def check(self, source: Source, *, can_be_guided: bool) -> None:
+        """Refuses, before any work, what `fit` could not do."""
+        return
+
+    def changes_for(self, labels: Sequence[str], *, unknown_mix: bool) -> dict[str, Any]:
+        """The settings that suit a source with these labels, and a target whose class mix may be any."""
+        return {}
+
+    def trainings(self) -> list[ConfigDict]:
+        """The networks that one member trains, for an estimate of the time."""
+        return []
 
 
-class Alignment(Method):
-    """Cross-entropy plus `weight` times a discrepancy, which fades in after the share `warmup` of training."""
+def method_for(*members: ConfigDict) -> Method:
+    """Each family is imported when it is needed: the anchored method starts sooner without Flax."""
+    if "network" in members[0]:
+        from jaxvib.methods.gradient.method import GradientMethod
 
-    weight: float
-    warmup: float
+        return GradientMethod(*members)
 
-    def discrepancy(self, outputs: Outputs, labels: Array) -> Array:
-        raise NotImplementedError
+    from jaxvib.methods.anchored.method import AnchoredMethod
 
-    @nn.compact
-    def __call__(self, batch: Batch) -> Terms:
-        outputs = self.encode(batch)
-        classification = self.classification(outputs, batch.labels, batch.anchors)
-        alignment = self.discrepancy(*paired(outputs, batch))
-        # The schedule of Ganin et al. (2016): 2 / (1 + exp(-10 p)) - 1.
-        fade = jnp.tanh(5 * jnp.maximum(batch.progress - self.warmup, 0) / jnp.maximum(1 - self.warmup, 1e-6))
-        loss = classification + self.weight * fade * alignment
-        return {"loss": loss, "classification": classification, "alignment": alignment}
+    return AnchoredMethod(*members)

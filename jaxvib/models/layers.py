@@ -46,3 +46,12 @@ def fold(x: Float[Array, "n t c"], size: int) -> Float[Array, "n groups wide"]:
 def pool(x: Float[Array, "n t c"], steps: int) -> Float[Array, "n flat"]:
     """The means of `steps` equal spans of time, flattened."""
     return pad_to_multiple(x, steps).reshape(len(x), steps, -1, x.shape[-1]).mean(axis=2).reshape(len(x), -1)
+
+
+def normalize(windows: Float[Array, "n t"], standardize: bool) -> Float[Array, "n t"]:
+    """Each window centred and, if `standardize`, of unit variance."""
+    windows = windows - windows.mean(axis=-1, keepdims=True)
+    if not standardize:
+        return windows
+    deviation = windows.std(axis=-1, keepdims=True)
+    return windows / jnp.where(deviation > 0, deviation, 1)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import chex
 import flax.linen as nn
 from jaxtyping import Array, Float
 
@@ -38,6 +39,7 @@ class Network(nn.Module):
         if self.transform is not None:
             windows = self.transform(windows)
         features = self.backbone(windows, train)
+        chex.assert_shape(features, (len(windows), None), custom_message="a backbone must give one row for each window")
 
         def head(width: int, name: str) -> Array:
             kernel, bias = bounded_weights(features.shape[1], width, name, self.spectral_norm, train)

@@ -1,36 +1,61 @@
-"""The defaults that the files in configs/ build on."""
+"""Configs by a method's name or from a file, with presets after a colon: `uctl:cwru,paper`, `my.py:cwru`."""
 
 import copy
+import hashlib
+import inspect
+import json
+import runpy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from ml_collections import ConfigDict
 
-from jaxvib.errors import choose
-from jaxvib.presets.anchored import ANCHORED
+from jaxvib.errors import InputError
 from jaxvib.presets.base import Changes
-from jaxvib.presets.baselines import BASELINES
-from jaxvib.presets.pgast import PGAST
-from jaxvib.presets.uctl import UCTL
+from jaxvib.presets.recipes import Recipe, recipe
 
-RECIPES = {recipe.method: recipe for recipe in (ANCHORED, UCTL, PGAST, *BASELINES)}
+__all__ = ["Changes", "Recipe", "changed", "flattened", "get_config", "hash_of", "named_config", "recipe"]
 
 
 def get_config(method: str, presets: str = "") -> ConfigDict:
-    """A method's config, with comma-separated presets.
-
+    """
     >>> get_config("uctl", "cwru,paper").network.swin.width
     128
     """
-    return choose("the method", method, RECIPES).config(presets)
+    return recipe(method).config(presets)
 
 
-def method_defaults(method: str) -> ConfigDict:
-    """A method's config with no data. Presets may follow a colon, joined by `+`.
+def named_config(spec: str, *, with_data: bool) -> ConfigDict:
+    """The config that `METHOD[:PRESETS]` or `FILE.py[:PRESETS]` names. A file is run.
 
-    >>> method_defaults("uctl:paper+anchor").network.swin.width
+    >>> named_config("uctl:paper,anchor", with_data=False).network.swin.width
     128
     """
-    name, _, presets = method.lower().partition(":")
-    return choose("the method", name, RECIPES).defaults(*filter(None, presets.split("+")))
+    stem, suffix, presets = spec.rpartition(".py")
+    if suffix:
+        defined, presets = _run(Path(stem + suffix)), presets.removeprefix(":")
+    else:
+        method, _, presets = spec.lower().partition(":")
+        defined = {"RECIPE": recipe(method), "get_config": recipe(method).config}
+    make = defined["get_config"]
+    if not with_data and "RECIPE" in defined and make == defined["RECIPE"].config:
+        return defined["RECIPE"].defaults(presets)
+    if presets and not inspect.signature(make).parameters:
+        raise InputError(f"{stem + suffix}: its get_config takes no presets; leave out {presets}")
+    config = make(presets) if presets else make()
+    if not with_data and "data" in config:
+        with config.unlocked():
+            del config["data"]
+    return config
+
+
+def _run(file: Path) -> dict[str, Any]:
+    if not file.is_file():
+        raise InputError(f"{file}: no such config; name a file, or a method as in --config=uctl")
+    if "get_config" not in (defined := runpy.run_path(str(file))):
+        raise InputError(f"{file}: a config file must define get_config")
+    return defined
 
 
 def changed(config: ConfigDict, changes: Changes) -> ConfigDict:
@@ -38,3 +63,15 @@ def changed(config: ConfigDict, changes: Changes) -> ConfigDict:
     config = copy.deepcopy(config)
     config.update_from_flattened_dict(changes)
     return config
+
+
+def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings by dotted key."""
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+    return flat
+
+
+def hash_of(settings: Any) -> str:
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]

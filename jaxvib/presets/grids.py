@@ -12,7 +12,7 @@ from jaxvib.presets.base import Changes
 Grid = Mapping[str, Sequence[float]]
 
 MAX_MEMBERS = 10_000
-# Of the values in UCTL's grid, our copy of the paper shows only 0.9.
+# Inferred: of UCTL's five levels, only 0.9 is known.
 LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 

@@ -6,9 +6,21 @@ from ml_collections import ConfigDict
 
 from jaxvib.errors import InputError
 from jaxvib.presets.base import Changes
-from jaxvib.presets.pgast import ABLATIONS
 
 Variants = dict[str, Changes]
+
+_NO_ADAPTER = {"network.transform": "none"}
+_NO_MMD = {"loss.alignment": "none"}
+_NO_NORM = {"network.spectral_cnn.spectral_norm": False}
+
+ABLATIONS: Variants = {
+    "full": {},
+    "no_adapter": _NO_ADAPTER,
+    "no_mmd": _NO_MMD,
+    "adapter_only": _NO_MMD | _NO_NORM,
+    "mmd_only": _NO_ADAPTER | _NO_NORM | {"loss.alignment": "marginal"},
+    "baseline": _NO_ADAPTER | _NO_MMD | _NO_NORM,
+}
 
 
 def repeat(config: ConfigDict) -> Variants:

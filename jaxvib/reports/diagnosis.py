@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from jaxvib.data.labels import UNKNOWN
-from jaxvib.diagnosis.finding import FAULTS
-from jaxvib.diagnosis.recordings import Diagnosis
+from jaxvib.diagnosis.assessment import Assessment
+from jaxvib.diagnosis.rule import SHAFT_LINES
+from jaxvib.machines.machine import BEARING_FAULTS
 from jaxvib.reports.diagnosis_plots import evidence_svg, trend_svg
 from jaxvib.reports.pages import render
 from jaxvib.reports.summary import tally
 
-__all__ = ["diagnosis_report", "diagnosis_rows", "evidence_svg"]
 
-
-def diagnosis_rows(diagnoses: Sequence[Diagnosis]) -> list[dict[str, Any]]:
+def diagnosis_rows(diagnoses: Sequence[Assessment]) -> list[dict[str, Any]]:
     """A cell is blank where nothing was measured."""
     return [
         {
@@ -26,12 +25,12 @@ def diagnosis_rows(diagnoses: Sequence[Diagnosis]) -> list[dict[str, Any]]:
             "label": row.label,
             "confidence": round(row.confidence, 3),
             "reason": row.reason,
-            **{f"{fault}_db": _strength(row, fault) for fault in FAULTS},
+            **{f"{fault}_db": _strength(row, fault) for fault in BEARING_FAULTS},
             "velocity_mm_s": row.velocity and float(f"{row.velocity:.4g}"),
-            "rpm": row.finding.rpm and round(row.finding.rpm, 1),
+            "rpm": row.rpm and round(row.rpm, 1),
             "asset": row.asset,
             "time": row.time,
-            **{f"{line}_db": _tenths(row.finding.shaft_db.get(line)) for line in ("1x", "2x")},
+            **{f"{line}_db": _strength(row, fault) for fault, line in SHAFT_LINES.items()},
             **{f"{name}_rise_db": _tenths(rise) for name, rise in row.rise_db.items()},
         }
         for row in diagnoses
@@ -42,10 +41,10 @@ class History(NamedTuple):
     """One asset's diagnoses, or those of one of its channels, oldest first."""
 
     name: str
-    rows: list[Diagnosis]
+    rows: list[Assessment]
 
     @property
-    def state(self) -> Diagnosis:
+    def state(self) -> Assessment:
         """The latest verdict that is not `unknown`; of several at that time, or without times, the worst."""
         judged = [row for row in self.rows if row.label != UNKNOWN] or self.rows
         dated = all(row.time for row in judged)
@@ -55,46 +54,45 @@ class History(NamedTuple):
     def trends(self) -> Markup:
         dated = [(row.time, row) for row in self.rows if row.time]
         strengths = {
-            fault: [(time, row.finding.strength_db[fault]) for time, row in dated if row.finding.combs]
-            for fault in FAULTS
+            fault: [(time, row.strength_db[fault]) for time, row in dated if row.evidence] for fault in BEARING_FAULTS
         }
         velocity = {"velocity": [(time, row.velocity) for time, row in dated if row.velocity]}
         return trend_svg("Strength, dB over the floor", strengths) + trend_svg("Velocity, mm/s RMS", velocity)
 
 
-def histories(diagnoses: Sequence[Diagnosis]) -> list[History]:
+def histories(diagnoses: Sequence[Assessment]) -> list[History]:
     """Worst first. An asset is parted by channel only if channels recur, as some loggers name each anew."""
     by_asset, found = defaultdict(list), defaultdict(list)
     for row in sorted(diagnoses, key=lambda row: row.time or datetime.min):
         by_asset[row.asset or "No asset given"].append(row)
     for asset, rows in by_asset.items():
-        parted = 1 < len({row.channel for row in rows if row.finding.combs}) <= len(rows) / 2
+        parted = 1 < len({row.channel for row in rows if row.evidence}) <= len(rows) / 2
         for row in rows:
             found[f"{asset}, channel {row.channel}" if parted else asset].append(row)
     return sorted(map(History._make, found.items()), key=lambda history: _severity(history.state), reverse=True)
 
 
-def diagnosis_report(diagnoses: Sequence[Diagnosis]) -> str:
+def diagnosis_report(diagnoses: Sequence[Assessment]) -> str:
     return render(
         "diagnosis.html",
         histories=histories(diagnoses),
         tally=tally(row.label for row in diagnoses),
         simulated=any(row.simulated for row in diagnoses),
-        faults=FAULTS,
+        faults=BEARING_FAULTS,
+        shaft_lines=SHAFT_LINES,
         evidence=evidence_svg,
     )
 
 
-def _severity(row: Diagnosis) -> tuple[int, float]:
+def _severity(row: Assessment) -> tuple[int, float]:
     """Faults by their strength, then `unknown`, then `healthy` by its nearness to a fault."""
-    finding = row.finding
-    if finding.faults:
-        return 2, max(finding.strength_db[fault] for fault in finding.faults)
-    return int(row.label == UNKNOWN), max(finding.margin.values())
+    if row.bearing_faults:
+        return 2, max(row.strength_db[fault] for fault in row.bearing_faults)
+    return int(row.label == UNKNOWN), max((each.margin for each in row.evidence if each.comb), default=-1.0)
 
 
-def _strength(row: Diagnosis, fault: str) -> float | None:
-    return _tenths(row.finding.strength_db[fault]) if row.finding.combs else None
+def _strength(row: Assessment, fault: str) -> float | None:
+    return _tenths(row.by_fault[fault].strength_db) if row.evidence else None
 
 
 def _tenths(value: float | None) -> float | None:

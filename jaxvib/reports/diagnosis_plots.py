@@ -7,8 +7,8 @@ from datetime import datetime
 import numpy as np
 from markupsafe import Markup
 
+from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.diagnosis.combs import Comb
-from jaxvib.diagnosis.finding import Finding
 
 COLOURS = {"inner": "#D55E00", "outer": "#0072B2", "ball": "#009E73", "cage": "#CC79A7"}
 INK = "#333"
@@ -65,16 +65,16 @@ class Plot:
         ).format(self.width, self.height, description, Markup().join(self._parts))
 
 
-def evidence_svg(finding: Finding, faults: Sequence[str] | None = None) -> Markup:
+def evidence_svg(assessment: Assessment) -> Markup:
     """The envelope spectrum, with harmonics (solid) and sidebands (dotted) marked. Empty if there is none.
 
-    The marks are those of `faults`: by default the faults found, or else where the races' lines would be.
+    The marks are those of the faults found, or else where the races' lines would be.
     """
-    if finding.envelope is None:
+    if assessment.envelope is None:
         return Markup()
-    orders, db, (low, high) = finding.envelope
-    chosen = [fault for fault in faults or finding.faults if fault in finding.combs]
-    combs = [finding.combs[fault] for fault in chosen or ("inner", "outer")]
+    orders, db, (low, high) = assessment.envelope
+    chosen, by_fault = assessment.bearing_faults, assessment.by_fault
+    combs = [comb for fault in chosen or ("inner", "outer") if (comb := by_fault[fault].comb)]
     reach = min(float(orders[-1]), max(12 * comb.rate if comb.rate < 1 else 4.6 * comb.rate for comb in combs))
     shown = orders <= reach
     plot = Plot(760, 170, reach, max(20.0, float(db[shown].max())))
@@ -91,7 +91,7 @@ def evidence_svg(finding: Finding, faults: Sequence[str] | None = None) -> Marku
     plot.curve(zip(orders[starts].tolist(), np.maximum.reduceat(db[shown], starts).tolist(), strict=True), INK)
     for order in np.arange(0, reach, _round_step(reach / 12)):
         plot.text(plot.x(order), plot.height - 5, f"{order:g}x", anchor="middle")
-    plot.heading(f"Envelope of {low:.0f}-{high:.0f} Hz, dB over the floor; 1x = {finding.rpm:.0f} rpm", legend)
+    plot.heading(f"Envelope of {low:.0f}-{high:.0f} Hz, dB over the floor; 1x = {assessment.rpm:.0f} rpm", legend)
     return plot.svg("envelope spectrum")
 
 

@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +13,9 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.manifold import TSNE
 
+from jaxvib.methods.predictor import BandGains
 from jaxvib.reports.pages import PALETTE, colours
+from jaxvib.reports.views import Views
 
 STYLE: Any = {
     "text.parse_math": False,
@@ -22,24 +24,6 @@ STYLE: Any = {
     "axes.spines.right": False,
     "legend.frameon": False,
 }
-
-
-class Bands(NamedTuple):
-    """The spectral transform on each window: its three descriptors, its alpha and its four gains."""
-
-    descriptors: np.ndarray
-    alpha: np.ndarray
-    gains: np.ndarray
-
-
-class Views(NamedTuple):
-    """A row for each window. `adapted` and `source_only` are the two models' features, if they differ."""
-
-    labels: np.ndarray
-    is_target: np.ndarray
-    adapted: np.ndarray
-    source_only: np.ndarray | None
-    bands: Bands | None
 
 
 def as_uri(figure: Figure) -> str:
@@ -126,7 +110,7 @@ def projections(views: Views) -> Figure:
     return _with_legend(figure, views)
 
 
-def band_gains(views: Views, bands: Bands) -> Figure:
+def band_gains(views: Views, bands: BandGains) -> Figure:
     figure, (gains, *others) = panels(4, 3.2)
     gains.boxplot(bands.gains, tick_labels=["1", "2", "3", "4"])
     gains.set(xlabel="band", ylabel="learned gain")

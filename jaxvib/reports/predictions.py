@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.files import replacing
-from jaxvib.inference.stream import Prediction
 from jaxvib.reports.diagnosis_plots import evidence_svg
 from jaxvib.reports.pages import colours, render
 from jaxvib.reports.tables import as_cell
@@ -18,7 +18,7 @@ MAX_BINS = 240
 
 
 @contextmanager
-def write_predictions(path: Path, *, per_window: bool = False) -> Iterator[Callable[[Iterable[Prediction]], None]]:
+def write_predictions(path: Path, *, per_window: bool = False) -> Iterator[Callable[[Iterable[Assessment]], None]]:
     """A function that adds rows to the file, which appears when the block ends."""
     columns = COLUMNS + ("start", "stop") * per_window
     with replacing(path) as file:
@@ -34,7 +34,7 @@ class Timeline:
         self.bins: list[Counter[str]] = []
         self._width = 1
 
-    def extend(self, windows: Iterable[Prediction]) -> None:
+    def extend(self, windows: Iterable[Assessment]) -> None:
         for window in windows:
             if len(self.bins) == MAX_BINS and self.bins[-1].total() == self._width:
                 self.bins = [a + b for a, b in zip(self.bins[::2], self.bins[1::2], strict=True)]
@@ -56,7 +56,7 @@ class Timeline:
         return sum(self.bins, Counter())
 
 
-def predictions_report(verdicts: Sequence[Prediction], timelines: Sequence[Timeline], results: dict[str, Any]) -> str:
+def predictions_report(verdicts: Sequence[Assessment], timelines: Sequence[Timeline], results: dict[str, Any]) -> str:
     labels = {label for timeline in timelines for label in timeline.totals} | {v.label for v in verdicts}
     return render(
         "predictions.html",

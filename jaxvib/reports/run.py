@@ -7,12 +7,13 @@ from typing import Any
 import matplotlib
 from threadpoolctl import threadpool_limits
 
-from jaxvib.inference.stream import Prediction
+from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.reports import figures
 from jaxvib.reports.diagnosis_plots import evidence_svg
-from jaxvib.reports.figures import Views, as_uri
+from jaxvib.reports.figures import as_uri
 from jaxvib.reports.pages import render
 from jaxvib.reports.sweep import heat_maps
+from jaxvib.reports.views import Views
 
 TITLES = {
     "source_only_target": "target, source-only",
@@ -26,7 +27,7 @@ def run_report(
     config: dict[str, Any],
     history: Sequence[dict[str, Any]],
     views: Views,
-    verdicts: Sequence[Prediction],
+    verdicts: Sequence[Assessment],
 ) -> str:
     tables = {title: results["scores"][name] for name, title in TITLES.items() if name in results["scores"]}
     # On a few hundred points, t-SNE's threads only wait for one another.

@@ -1,4 +1,8 @@
-"""Training states on disk, in a folder for each step. The only module that knows about orbax."""
+"""Training states on disk, in a folder for each step. The only module that knows about orbax.
+
+Its `CheckpointManager` would rotate them too. But it nests each state one folder deeper than format 1 does, and
+counts a damaged state among those that it keeps.
+"""
 
 import hashlib
 import json

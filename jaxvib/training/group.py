@@ -64,7 +64,7 @@ def bytes_per_run(trainer: Trainer, numbers: Numbers, data: Data) -> int:
     def held(_: Any, data: Data) -> Any:
         state = trainer.init(numbers)
         batch = trainer.batch(state.step, numbers, data)
-        _, backward = jax.vjp(lambda params: trainer.objective(params, state, numbers, batch)[0], state.params)
+        _, backward = jax.vjp(lambda params: trainer.loss(params, state, numbers, batch)[0], state.params)
         return [state] * 3, backward
 
     shapes = jax.eval_shape(DealtRuns(1, 1).map(held, own=1), np.zeros((1, 1)), jax.tree.map(lambda x: x[None], data))

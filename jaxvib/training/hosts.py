@@ -13,7 +13,18 @@ _host: int | None = None
 
 
 def join_hosts(coordinator: str, hosts: int, host: int) -> None:
-    """Waits for all `hosts`. Number 0 listens at `coordinator`, as in "10.0.0.1:7000". Call it before any JAX work."""
+    """Waits until all hosts have joined. Call it before any other JAX work.
+
+    Args:
+        coordinator: Where host 0 listens, as ADDRESS:PORT.
+        hosts: How many there are.
+        host: This one's number, from 0. Host 0 writes the results.
+
+    >>> import subprocess, sys
+    >>> code = "import jaxvib; jaxvib.join_hosts('127.0.0.1:47913', hosts=1, host=0)"
+    >>> subprocess.run([sys.executable, "-c", code]).returncode
+    0
+    """
     global _host
     if not (0 <= host < hosts and coordinator.rpartition(":")[2].isdigit()):
         raise InputError(f"host {host} of {hosts} at {coordinator}: give ADDRESS:PORT, and count the hosts from 0")

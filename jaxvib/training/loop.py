@@ -12,11 +12,9 @@ from ml_collections import ConfigDict
 from rich.console import Console
 from rich.progress import Progress
 
-from jaxvib.data.windows import Windowing
-from jaxvib.models.network import Network
 from jaxvib.training import checkpoints, hosts
 from jaxvib.training.group import Group, choose_layout, within_memory
-from jaxvib.training.step import Data, State, Trainer, split_config
+from jaxvib.training.step import Data, State, Trainer, numbers_of
 
 CHECKPOINT_SECONDS = 30.0
 
@@ -38,10 +36,9 @@ class Run:
     failure: str | None = None
 
 
-def fit(runs: Sequence[Run], network: Network, windowing: Windowing, data: Data, observe: Observer) -> None:
+def fit(runs: Sequence[Run], trainer: Trainer, data: Data, observe: Observer) -> None:
     """Trains runs whose configs differ in their numbers alone. What `observe` returns joins each epoch's row."""
-    trainers, numbers = zip(*(split_config(run.config, network, windowing) for run in runs), strict=True)
-    (trainer,) = set(trainers)
+    numbers = [numbers_of(run.config) for run in runs]
     trainer = within_memory(trainer, numbers[0], data)
     layout = choose_layout(trainer, numbers, data)
     with Progress(console=Console(stderr=True), disable=not hosts.is_writer()) as bar:
@@ -69,7 +66,7 @@ def _train(
     try:
         while True:
             for run, state in zip(runs, group.states, strict=True):
-                _take_stock(trainer, run, state, observe)
+                _update(trainer, run, state, observe)
             steps = [int(state.step) for run, state in zip(runs, group.states, strict=True) if not run.failure]
             before, step = step, min(steps, default=trainer.steps)
             progress(len(runs) * (step - before) / trainer.steps)
@@ -85,7 +82,7 @@ def _train(
     _save(runs, group.states)
 
 
-def _take_stock(trainer: Trainer, run: Run, state: State, observe: Observer) -> None:
+def _update(trainer: Trainer, run: Run, state: State, observe: Observer) -> None:
     """Brings a run up to date with its state. To do so twice changes nothing."""
     run.variables, epoch = state.network_variables(), len(run.history) + 1
     if broken := _not_finite(state):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -12,13 +13,13 @@ from jax.flatten_util import ravel_pytree
 from jaxtyping import Array
 from ml_collections import ConfigDict
 
-from jaxvib.data.windows import Pool, Windowing
-from jaxvib.methods.base import Batch, Method, Terms
-from jaxvib.methods.registry import METHODS
-from jaxvib.models.layers import DEVICE_AXIS
+from jaxvib.features.windows import Windowing
+from jaxvib.models.layers import DEVICE_AXIS, normalize
 from jaxvib.models.network import Network
 from jaxvib.models.operations import in_float32
 from jaxvib.training.devices import own_share
+from jaxvib.training.objective import Batch, Objective, Terms
+from jaxvib.training.pool import Pool
 
 # The traced part of a config: {"seed": n, "loss": {...}, "optimizer": {...}}. `vmap` can sweep any of it.
 Numbers = dict[str, Any]
@@ -61,11 +62,11 @@ class State(NamedTuple):
 class Trainer:
     """The static part of a config. Equal trainers share one compiled step.
 
-    Its methods run under a mapped axis named `DEVICE_AXIS`. `options` are the method's fields
+    Its methods run under a mapped axis named `DEVICE_AXIS`. `options` are the objective's fields
     that are not numbers, and `batch_size` counts one domain's windows over all devices.
     """
 
-    method: type[Method]
+    objective: type[Objective]
     options: tuple[tuple[str, Any], ...]
     network: Network
     windowing: Windowing
@@ -81,7 +82,8 @@ class Trainer:
     def init(self, numbers: Numbers) -> State:
         windows = own_share(jnp.zeros((self.batch_size, self.windowing.length)))
         batch = Batch(windows, windows, jnp.zeros(self.batch_size, int), jnp.zeros(()))
-        terms, variables = self._method(numbers).init_with_output(jax.random.key(numbers["seed"]), batch)
+        terms, variables = self._module(numbers).init_with_output(jax.random.key(numbers["seed"]), batch)
+        chex.assert_rank(list(terms.values()), 0, custom_message="each term of an objective must be a scalar")
         collections = dict(variables)
         params = collections.pop("params")
         optimizer = self._optimizer(numbers, batch.progress).init(params)
@@ -95,33 +97,34 @@ class Trainer:
         batch = self.batch(state.step, numbers, data)
         gradients, (terms, collections) = self.gradients(state, numbers, batch)
         updates, optimizer = self._optimizer(numbers, batch.progress).update(gradients, state.optimizer, state.params)
-        sums = jax.tree.map(lambda x, y: x * (state.step % self.steps_per_epoch > 0) + y, state.sums, terms)
+        epoch_goes_on = state.step % self.steps_per_epoch > 0
+        sums = jax.tree.map(lambda total, term: total * epoch_goes_on + term, state.sums, terms)
         return State(state.step + 1, optax.apply_updates(state.params, updates), collections, optimizer, sums)
 
     @in_float32
-    def objective(self, params: Any, state: State, numbers: Numbers, batch: Batch) -> tuple[Array, tuple[Terms, Any]]:
+    def loss(self, params: Any, state: State, numbers: Numbers, batch: Batch) -> tuple[Array, tuple[Terms, Any]]:
         variables = {"params": params, **state.collections}
-        terms, collections = self._method(numbers).apply(variables, batch, mutable=list(state.collections))
+        terms, collections = self._module(numbers).apply(variables, batch, mutable=list(state.collections))
         return terms["loss"], (terms, collections)
 
     def gradients(self, state: State, numbers: Numbers, batch: Batch) -> tuple[Any, tuple[Terms, Any]]:
-        gradients, rest = jax.grad(self.objective, has_aux=True)(state.params, state, numbers, batch)
+        gradients, rest = jax.grad(self.loss, has_aux=True)(state.params, state, numbers, batch)
         flat, unflatten = ravel_pytree(gradients)  # CPU devices would wait for one another at each array.
         return unflatten(jax.lax.pmean(flat, DEVICE_AXIS)), rest
 
     def batch(self, step: Array, numbers: Numbers, data: Data) -> Batch:
         """Every device draws the global batch from the seed and the step alone, and cuts its own share."""
-        dice = jax.random.bits(jax.random.fold_in(jax.random.key(numbers["seed"]), step), (2, 2, self.batch_size))
-        (signals, source_starts), (targets, target_starts) = data.source.draw(dice[0]), data.target.draw(dice[1])
+        bits = jax.random.bits(jax.random.fold_in(jax.random.key(numbers["seed"]), step), (2, 2, self.batch_size))
+        (signals, source_starts), (targets, target_starts) = data.source.draw(bits[0]), data.target.draw(bits[1])
         source, target = (
-            self.windowing.normalize(pool.windows(own_share(starts), self.windowing.length))
+            normalize(pool.windows(own_share(starts), self.windowing.length), self.windowing.standardize)
             for pool, starts in ((data.source, source_starts), (data.target, target_starts))
         )
         anchors = None if data.anchors is None else data.anchors[targets]
         return Batch(source, target, data.labels[signals], step / self.steps, anchors)
 
-    def _method(self, numbers: Numbers) -> Method:
-        return self.method(self.network, **numbers["loss"], **dict(self.options))
+    def _module(self, numbers: Numbers) -> Objective:
+        return self.objective(self.network, **numbers["loss"], **dict(self.options))
 
     def _optimizer(self, numbers: Numbers, progress: Array) -> optax.GradientTransformation:
         """AdamW. Its rate rises over the share `warmup` of training, and falls by a cosine to `final_share`."""
@@ -134,17 +137,23 @@ class Trainer:
         )
 
 
-def split_config(config: ConfigDict, network: Network, windowing: Windowing) -> tuple[Trainer, Numbers]:
+def split_config(
+    config: ConfigDict, objective: type[Objective], network: Network, windowing: Windowing
+) -> tuple[Trainer, Numbers]:
     """A config's static structure, and its numbers."""
-    loss = {key: value for key, value in config.loss.items() if isinstance(value, float)}
     trainer = Trainer(
-        method=METHODS[config.method],
-        options=tuple((key, value) for key, value in config.loss.items() if key not in loss),
+        objective=objective,
+        options=tuple((key, value) for key, value in config.loss.items() if not isinstance(value, float)),
         network=network,
         windowing=windowing,
         batch_size=config.train.batch_size,
         epochs=config.train.epochs,
         steps_per_epoch=config.train.steps_per_epoch,
     )
+    return trainer, numbers_of(config)
+
+
+def numbers_of(config: ConfigDict) -> Numbers:
+    loss = {key: value for key, value in config.loss.items() if isinstance(value, float)}
     floats = jax.tree.map(np.float32, {"loss": loss, "optimizer": config.optimizer.to_dict()})
-    return trainer, {"seed": np.uint32(config.seed), **floats}
+    return {"seed": np.uint32(config.seed), **floats}

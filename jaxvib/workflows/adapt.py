@@ -1,6 +1,7 @@
 """Adaptation on users' own recordings."""
 
 import copy
+import operator
 import os
 import sys
 import time
@@ -11,11 +12,11 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from jaxvib.data.inputs import load_inputs
-from jaxvib.data.labels import has_compounds
 from jaxvib.data.recording import Recording
 from jaxvib.errors import InputError
-from jaxvib.inference.model import Model, load
-from jaxvib.presets import method_defaults
+from jaxvib.methods.base import method_for
+from jaxvib.methods.model import Model, load
+from jaxvib.presets import changed, named_config, recipe
 from jaxvib.workflows.train import run
 
 SIDES = ("source", "target")
@@ -33,30 +34,48 @@ def adapt(
     overwrite: bool = False,
     **columns: Any,
 ) -> Model:
-    """A model for the target, from the labels of the source. With a `workdir`, a run folder too.
+    """A model for the target, from the labels of the source.
 
-    Each domain is a manifest, a folder, a list of files or arrays, or a dictionary of those by label.
-    `columns` are manifest columns for both, or with `source_` or `target_` in front, for one.
-    `method` is a name or a config: by default that of the model `init`, or else `anchored`.
-    `target_mix="source"` declares that the target's classes are about as common as the source's.
-    Otherwise nothing is assumed, and a gradient method is guided by anchors.
+    Args:
+        source: A manifest, a folder, a list of files, arrays or recordings, or a dictionary of those by label.
+        target: The same, with no need of labels. Any that it has serve scoring only.
+        workdir: A run's folder, for the model, its predictions and its report. Without one, nothing is written.
+        method: A name or a config file, with any presets, as in "uctl:anchor"; or a config. By default that of the
+            model `init`, or else "anchored".
+        target_mix: "source" declares that the target's classes are about as common as the source's. Otherwise
+            nothing is assumed, and a gradient method is guided by anchors.
+        init: A saved model to start from.
+        seed: For a network's first weights and its batches.
+        overwrite: Replace another run in `workdir`, once this one is whole.
+        **columns: Manifest columns for both domains, such as `sample_rate=12000` (Hz) or `rpm=1797`; or with
+            `source_` or `target_` in front, for one.
+
+    >>> import jaxvib
+    >>> source, target = jaxvib.Rig().domains(["healthy", "inner"])
+    >>> [answer.label for answer in adapt(source, target).predict(target)]
+    ['healthy', 'inner']
     """
     began = time.monotonic()
     config = copy.deepcopy(method) if isinstance(method, ConfigDict) else config_for(method, init)
-    given = {"target_mix": target_mix, "init": init and os.fspath(init), "seed": seed}
+    given = {
+        "target_mix": target_mix,
+        "init": init and os.fspath(init),
+        "seed": None if seed is None else operator.index(seed),
+    }
     config.update({key: value for key, value in given.items() if value is not None})
     labelled, unlabelled = _load_both({"source": source, "target": target}, columns)
     for recording in labelled:  # Those on the target go with its verdicts.
         for note in recording.notes:
             print(f"{recording.path}: {note}", file=sys.stderr)
-    if "network" in config:
-        config.anchor |= config.target_mix != "source" and config.method != "source_only"
-        config.network.compounds |= has_compounds(r.label for r in labelled)
+    labels = [recording.label or "" for recording in labelled]
+    config = changed(config, method_for(config).changes_for(labels, unknown_mix=config.target_mix != "source"))
     return run(config, labelled, unlabelled, Path(workdir) if workdir else None, overwrite=overwrite, began=began)
 
 
 def config_for(method: str | None, init: str | os.PathLike | None) -> ConfigDict:
-    return method_defaults(method or (init and load(init).results.get("method")) or "anchored")
+    if method or not init:
+        return named_config(method or "anchored", with_data=False)
+    return recipe(str(load(init).results.get("method", "anchored"))).defaults()  # By name alone: a model runs no file.
 
 
 def _load_both(domains: Mapping[str, Any], columns: Mapping[str, Any]) -> list[list[Recording]]:

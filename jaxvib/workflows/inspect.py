@@ -1,23 +1,28 @@
 """What a signal file holds, how it was read, and what looks wrong with it."""
 
 import os
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from jaxvib.data.entry import NO_RATE, Entry, calibration_of, measure_rotation, settle_rate
 from jaxvib.data.manifest import file_entry
-from jaxvib.data.quality import Quality
 from jaxvib.data.recording import Recording, Signal
+from jaxvib.data.rotation import Rotation
 from jaxvib.data.samples import even_blocks, span
-from jaxvib.data.speed import find_tacho
-from jaxvib.dsp.tachometer import Rotation, at_steady_speed
+from jaxvib.data.tachometer import find_tacho
 from jaxvib.errors import InputError
+from jaxvib.features.quality import Quality
 from jaxvib.readers.channels import Channel
 from jaxvib.readers.files import blaming, is_small, open_array
+from jaxvib.readers.limits import OVERLOAD
 from jaxvib.workflows.outputs import check_outputs
+
+if TYPE_CHECKING:
+    from jaxvib.reports.signals import Shown
 
 _PLOT_SAMPLES = 2**19
 _PLOT_CHANNELS = 4
@@ -64,9 +69,20 @@ class Inspection:
 
 
 def inspect(source: Any, /, *, plot: str | os.PathLike | None = None, **columns: Any) -> Inspection:
-    """Summarises each channel of a file or an array, or the one that `channel` names.
+    """Says how a file was read, and summarises each channel with what looks wrong.
 
-    `columns` are those of a manifest. `plot` is a picture to write, of the first four channels.
+    Args:
+        source: A file, or an array.
+        plot: A picture to write, of the first four channels: waveform, spectrum, and the envelope spectrum that
+            `diagnose` judges.
+        **columns: Manifest columns, such as `channel="DE"` or `sample_rate=12000` (Hz).
+
+    Returns:
+        Its `channels` have `name`, `samples`, `sample_rate`, `mean`, `rms`, `unit` and `flags`. Printed, it is a table.
+
+    >>> (channel,) = inspect(np.minimum(np.sin(np.arange(1000.0)), 0.9), sample_rate=100).channels
+    >>> channel.samples, channel.flags[0].partition(":")[0]
+    (1000, 'clipping')
     """
     is_file = isinstance(source, str | os.PathLike)
     entry = file_entry(source if is_file else "array", **columns)
@@ -85,11 +101,11 @@ def inspect(source: Any, /, *, plot: str | os.PathLike | None = None, **columns:
             notes.append(_describe_speed(rotation, rpm))
         summaries = [_summarise(c, file.channels.index(c), entry, pulses=c is tacho) for c in channels]
         drawn = [c for c in channels if c is not tacho or len(channels) == 1][:_PLOT_CHANNELS] if plot else []
-        openings = [_opening(channel, entry, rpm, rotation) for channel in drawn]
+        shown = [_shown(channel, entry, rpm, rotation) for channel in drawn]
     if plot:
         from jaxvib.reports.signals import plot_signals
 
-        plot_signals(openings, Path(plot))
+        plot_signals(shown, Path(plot))
     return Inspection(entry.name, file.format, notes, rpm, summaries)
 
 
@@ -125,18 +141,26 @@ def _stored_unit(channel: Channel, entry: Entry) -> str | None:
     return channel.unit or (None if entry.scale or channel.table.full_scale else entry.unit)
 
 
-def _opening(channel: Channel, entry: Entry, rpm: float | None, rotation: Rotation | None) -> Recording:
-    """The start of a channel, for drawing. Unlike loading, this lets bad samples through."""
+def _shown(channel: Channel, entry: Entry, rpm: float | None, rotation: Rotation | None) -> "Shown":
+    """A channel as `diagnose` sees it. Unlike loading, this lets bad samples through, at the mean of their block."""
+    from jaxvib.diagnosis.finding import Examiner
+    from jaxvib.features.speed import at_steady_speed
+    from jaxvib.reports.signals import Shown
+
+    def blocks() -> Iterator[np.ndarray]:
+        for samples, *_ in span(even_blocks(channel, []), rate, entry.start, entry.stop, is_cut=False):
+            if (is_finite := np.abs(samples) < OVERLOAD).any():
+                yield np.where(is_finite, samples, samples[is_finite].mean())
+
     rate = _needed_rate(channel, entry)
-    blocks = (block.samples for block in span(even_blocks(channel, []), rate, entry.start, entry.stop, is_cut=False))
-    samples = np.empty(0)
-    for block in at_steady_speed(blocks, rotation) if rotation else blocks:
-        samples = np.concatenate([samples, block])
-        if len(samples) >= _PLOT_SAMPLES:
-            break
-    signal = Signal(samples[:_PLOT_SAMPLES], rate, rpm, entry.bearing, entry.teeth)
-    unit = _stored_unit(channel, entry)
-    return Recording(signal, path=entry.name, channel=channel.name, start=entry.start or 0.0, unit=unit)
+    signal = Signal(np.empty(0), rate, rpm, entry.bearing, entry.teeth, unit=_stored_unit(channel, entry))
+    examiner, opening = Examiner(signal, always_analyse=True), np.empty(0)
+    for block in at_steady_speed(blocks(), rotation):
+        examiner.push(block)
+        opening = np.r_[opening, block[: _PLOT_SAMPLES - len(opening)]]
+    found = examiner.finding()
+    recording = Recording(replace(signal, samples=opening), None, entry.name, channel.name, entry.start or 0.0)
+    return Shown(recording, found.envelope or examiner.most_impulsive_envelope(), found.rpm)
 
 
 def _describe_speed(rotation: Rotation, rpm: float) -> str:

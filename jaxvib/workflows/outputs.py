@@ -15,7 +15,6 @@ PathLike = str | os.PathLike
 # How each kind of output begins. A table to which the user has added columns is no longer ours.
 _BEGINNINGS = (
     rb"path,channel,label,confidence,reason(,start,stop|,inner_db,[\w,]*_db)?\r\n",
-    rb"variant,simulated,runs,source,source_only,adapted,",
     rb'<!doctype html>\n<html lang="en">.{,200}<title>jaxvib ',
     rb"(\x89PNG|<\?xml|%PDF).*jaxvib inspect",
     rb"\Z",

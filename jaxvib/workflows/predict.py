@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from jaxvib.data.inputs import gather_inputs
+from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.files import write_text
-from jaxvib.inference.model import Model, load
-from jaxvib.inference.stream import Prediction
+from jaxvib.methods.model import Model, assess_each, load
 from jaxvib.reports.predictions import Timeline, predictions_report, write_predictions
 from jaxvib.workflows.outputs import PathLike, check_outputs
 
@@ -21,11 +21,26 @@ def predict(
     per_window: bool = False,
     keep_going: bool = False,
     **columns: Any,
-) -> list[Prediction]:
-    """Write predictions to the CSV file `output`, and return each recording's verdict.
+) -> list[Assessment]:
+    """Writes a model's predictions to a CSV file, in memory that does not grow with a recording's length.
 
-    Memory does not grow with a recording's length. `report` names an HTML file for the timelines.
-    The other arguments are those of `Model.predict`.
+    Args:
+        model: A model, or its folder.
+        recordings: Files, folders, arrays, signals or recordings, as for `Model.predict`.
+        output: The CSV file to write.
+        manifest: A table that lists further recordings.
+        report: An HTML file to write, with a timeline for each recording.
+        per_window: Write a row for each window.
+        keep_going: Answer `unknown`, with the reason, for a bad file.
+        **columns: Manifest columns, such as `sample_rate=12000` (Hz) or `rpm=1797`.
+
+    Returns:
+        The assessment of each whole recording, in input order.
+
+    >>> import jaxvib
+    >>> source, target = jaxvib.Rig().domains(["healthy", "inner"])
+    >>> [answer.label for answer in predict(jaxvib.adapt(source, target), target, output="predictions.csv")]
+    ['healthy', 'inner']
     """
     inputs = gather_inputs(recordings, manifest=manifest, **columns)
     check_outputs([output, report], inputs, manifest)
@@ -33,11 +48,12 @@ def predict(
     timelines = [Timeline() for _ in inputs]
     with write_predictions(Path(output), per_window=per_window) as write:
 
-        def on_windows(number: int, windows: list[Prediction]) -> None:
+        def on_windows(number: int, windows: list[Assessment]) -> None:
             timelines[number].extend(windows if report else ())
             write(windows if per_window else ())
 
-        verdicts = model.judge(inputs, on_windows if per_window or report else None, keep_going=keep_going)
+        wanted = on_windows if per_window or report else None
+        verdicts = assess_each(model.predictor, inputs, wanted, keep_going=keep_going)
         write(() if per_window else verdicts)
         if report:
             write_text(Path(report), predictions_report(verdicts, timelines, model.results))

@@ -1,25 +1,25 @@
 """A study: variants of a config, each over seeds and folds, in one table."""
 
 import os
-from collections.abc import Mapping, Sequence
-from itertools import product
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from ml_collections import ConfigDict
 
 from jaxvib.errors import InputError, choose
-from jaxvib.evaluation import metrics
-from jaxvib.presets import changed
-from jaxvib.presets.base import Changes
+from jaxvib.presets import Changes, changed
 from jaxvib.presets.studies import STUDIES
 from jaxvib.reports.tables import write_table
-from jaxvib.workflows.outputs import check_outputs
-from jaxvib.workflows.run_folder import new_workdir
-from jaxvib.workflows.train import train_and_evaluate
+from jaxvib.research import plan, run_folder
+from jaxvib.research.comparison import compare
+from jaxvib.research.plan import Plan, Setting
+from jaxvib.research.withheld import withheld_scores
 
-Results = dict[str, Any]
+COLUMNS = (
+    *("runs", "source", "source_only", "adapted", "lowest", "highest", "deviation", "macro_f1", "kappa", "mcc"),
+    *("false_alarm_rate", "trusted", "diverged", "p_source_only", "p_first_variant"),
+)
 
 
 def study(
@@ -31,66 +31,53 @@ def study(
     folds: int | None = None,
     overwrite: bool = False,
 ) -> list[dict[str, Any]]:
-    """A row for each variant, also written to study.csv. Each run has its own folder, so a study resumes.
+    """Runs variants of a config, and writes study.csv and runs.csv. The same call resumes.
 
-    `variants` is a study's name, or changes to the config by variant name. With `folds`, each variant is
-    cross-validated. The p-values are paired t-tests over the runs.
+    Args:
+        variants: A study's name such as "noise", or changes to the config by dotted key, by variant.
+        config: What all variants start from.
+        workdir: The folder; by default a new one under runs/.
+        seeds: How many to run, counted from the config's own.
+        folds: Cross-validate each variant over this many. The t-tests pair folds, and so need them.
+        overwrite: Replace another study in the folder.
+
+    Returns:
+        A row for each variant. Accuracies are shares of 1.
+
+    >>> import jaxvib
+    >>> config = jaxvib.get_config("anchored")
+    >>> config.data.seconds = 3.0
+    >>> [row["variant"] for row in study({"clean": {}, "noisy": {"data.target_snr_db": 0.0}}, config)]
+    ['clean', 'noisy']
     """
     if isinstance(variants, str):
         variants = choose("the study", variants, STUDIES)(config)
-    if seeds < 1 or (folds is not None and folds < 2):
-        raise InputError("a study needs at least 1 seed, and cross-validation at least 2 folds")
-    seeds = 1 if config.method == "anchored" else seeds  # It draws no random numbers.
-    folder = Path(workdir or new_workdir("study"))
-    check_outputs([folder / "study.csv"])
-    splits = [{"split.folds": folds, "split.fold": fold} for fold in range(folds)] if folds else [{}]
-    runs: dict[str, list[Results]] = {name: [] for name in variants}
-    for name, seed, split in product(variants, range(config.seed, config.seed + seeds), splits):
-        member = changed(config, {**variants[name], **split, "seed": seed})
-        place = folder / name / f"seed{seed}-fold{member.split.fold}"
-        runs[name].append(train_and_evaluate(member, place, overwrite=overwrite))
-    first = next(iter(runs.values()))
-    rows = [{"variant": name, **_row(runs[name], first), **_withheld(name, variants, runs)} for name in runs]
-    write_table(folder / "study.csv", rows)
+    if folds is not None and folds < 2:
+        raise InputError("cross-validation needs at least 2 folds")
+    tasks = {
+        f"fold {n + 1} of {folds}": Setting(None, {"split.folds": folds, "split.fold": n}) for n in range(folds or 0)
+    }
+    configs = {name: changed(config, changes) for name, changes in variants.items()}
+    planned = Plan("the study", tasks or {"held out": Setting(None, {})}, configs, seeds)
+    workdir = Path(workdir or run_folder.new_workdir("study"))
+    with run_folder.claim(workdir, planned.identity(), overwrite, ("study.csv", *plan.CONTENTS)) as folder:
+        assert folder  # There is one host.
+        done = planned.run(folder)
+        runs = [
+            run
+            for name in configs
+            for run in done
+            if run["method"] == name and run["seed"] < configs[name].seed + seeds
+        ]
+        rows = [
+            {
+                "variant": row["method"],
+                "simulated": any(run["simulated"] for run in runs if run["method"] == row["method"]),
+                **{column: row[column] for column in COLUMNS},
+                **withheld_scores(row["method"], variants, runs),
+            }
+            for row in compare(runs)
+        ]
+        write_table(folder / "runs.csv", plan.without_details(runs))
+        write_table(folder / "study.csv", rows)
     return rows
-
-
-def _mean(values: Sequence[float | None]) -> float | None:
-    return None if None in values else float(np.mean(np.array(values)))
-
-
-def _row(runs: list[Results], first: list[Results]) -> dict[str, Any]:
-    adapted, source_only = ([run[f"{name}_accuracy"] for run in runs] for name in ("target", "source_only_target"))
-    tables = [run["scores"]["target"] for run in runs]
-    return {
-        "simulated": runs[0]["simulated"],
-        "runs": len(runs),
-        "source": _mean([run["source_accuracy"] for run in runs]),
-        "source_only": _mean(source_only),
-        "adapted": _mean(adapted),
-        "lowest": min(adapted),
-        "highest": max(adapted),
-        "deviation": float(np.std(adapted, ddof=1)) if len(runs) > 1 else None,
-        **{name: _mean([table[name] for table in tables]) for name in ("macro_f1", "kappa", "mcc", "false_alarm_rate")},
-        "trusted": sum(run["trust"]["verdict"] == "trusted" for run in runs),
-        "p_source_only": metrics.paired_t_test(adapted, source_only),
-        "p_first_variant": metrics.paired_t_test(adapted, [run["target_accuracy"] for run in first]),
-    }
-
-
-def _withheld(name: str, variants: Mapping[str, Changes], runs: dict[str, list[Results]]) -> dict[str, Any]:
-    """For a class that only the target has: how often it is detected and named, and what it costs the others."""
-    label = variants[name].get("data.withhold")
-    twin = next((n for n, v in variants.items() if v == {**variants[name], "data.target_withhold": label}), name)
-    if not label or twin == name:
-        return {}
-    tables = [run["scores"]["target"] for run in runs[name]]
-    gaps = [
-        run["target_accuracy"] - metrics.recall(t, label, others=True)
-        for run, t in zip(runs[twin], tables, strict=True)
-    ]
-    return {
-        "detected": _mean([metrics.alarm_rate(table, label) for table in tables]),
-        "named": _mean([metrics.recall(table, label) for table in tables]),
-        "negative_transfer_gap": _mean(gaps),
-    }

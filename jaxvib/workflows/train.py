@@ -13,32 +13,43 @@ import jax
 from ml_collections import ConfigDict
 
 from jaxvib.data.datasets import load_domains
-from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording
-from jaxvib.data.task import Task, fingerprint, make_task
 from jaxvib.errors import InputError
 from jaxvib.files import remove, write_text
-from jaxvib.inference import storage
-from jaxvib.inference.model import Model, load
+from jaxvib.methods.base import Fitted
+from jaxvib.methods.model import Model, assess_each, load
+from jaxvib.methods.predictor import Predictor
 from jaxvib.presets.checks import check_config
 from jaxvib.reports.predictions import write_predictions
 from jaxvib.reports.run import run_report
 from jaxvib.reports.tables import as_cell, write_table
-from jaxvib.workflows import run_folder
-from jaxvib.workflows.anchoring import fit_anchored, referee
-from jaxvib.workflows.scoring import Fitted, score
-from jaxvib.workflows.views import views
+from jaxvib.reports.views import views
+from jaxvib.research import run_folder
+from jaxvib.research.runner import check_members, run_members, starting_point
+from jaxvib.research.task import Task, fingerprint, make_task
 
-# From a config, a task, the scorer to start from and a folder for checkpoints, to models and their results.
-Fit = Callable[[ConfigDict, Task, Any, Path | None], tuple[Fitted, dict[str, Any]]]
+# From a config, a task, the predictor to start from and a folder for checkpoints, to predictors and their results.
+Fit = Callable[[ConfigDict, Task, Predictor | None, Path | None], tuple[Fitted, dict[str, Any]]]
 
 
 def train_and_evaluate(
     config: ConfigDict, workdir: str | os.PathLike | None = None, *, overwrite: bool = False
 ) -> dict[str, Any]:
-    """Run a config in `workdir`, or in a new folder under runs/, and return its results.json.
+    """Runs a config on its data set. A folder that holds the same config and data is resumed, or its result returned.
 
-    A folder that holds the same config and data is resumed, or its finished result returned.
+    Args:
+        config: As `get_config` gives it.
+        workdir: The run's folder; by default a new one under runs/.
+        overwrite: Replace another run in the folder, once this one is whole.
+
+    Returns:
+        The run's results.json. Its accuracies are shares of 1, by window, on the held-out data.
+
+    >>> import jaxvib
+    >>> config = jaxvib.get_config("anchored")
+    >>> config.data.seconds = 3.0
+    >>> train_and_evaluate(config, "run")["target_accuracy"]
+    1.0
     """
     began = time.monotonic()
     source, target = load_domains(check_config(config).data.to_dict())
@@ -46,18 +57,13 @@ def train_and_evaluate(
     return run(config, source, target, folder, overwrite=overwrite, began=began).results
 
 
-def fit_one(config: ConfigDict, task: Task, initial: Any, checkpoints: Path | None) -> tuple[Fitted, dict[str, Any]]:
-    if config.method == "anchored":
-        fitted, _, opinions = fit_anchored(task, task.windowing, config.target_mix, initial)
-        return fitted, score(fitted, task, opinions)
-
-    from jaxvib.workflows.networks import fit_networks  # The anchored method starts sooner without it.
-
-    anchored = referee(task, config.target_mix)
-    (fitted,) = fit_networks([config], task, initial, anchored and anchored.classes, checkpoints)
-    if fitted.failure:
-        raise InputError(fitted.failure)
-    return fitted, score(fitted, task, anchored and anchored.opinions)
+def fit_one(
+    config: ConfigDict, task: Task, init: Predictor | None, checkpoints: Path | None
+) -> tuple[Fitted, dict[str, Any]]:
+    (outcome,) = run_members([config], task, init, checkpoints)
+    if outcome.fitted.failure:
+        raise InputError(outcome.fitted.failure)
+    return outcome.fitted, outcome.results
 
 
 def run(
@@ -74,14 +80,15 @@ def run(
     config = check_config(copy.deepcopy(config))
     if workdir and config.init and Path(config.init).resolve() in (workdir.resolve(), workdir.resolve() / "model"):
         raise InputError(f"a run in {workdir} would replace the model that it starts from: choose another --workdir")
-    initial = _initial(config)
+    init, init_sha256 = starting_point(config)
     task = make_task(source, target, config.windows, config.split)
-    _check_fit(config, task, initial)
-    data = fingerprint(source, target) + (f"+{storage.checksum(initial)}" if initial else "")
+    check_members(config, task, init)
+    data = fingerprint(source, target) + init_sha256
     with run_folder.claim(workdir, {**config.to_dict(), "data_sha256": data}, overwrite) as folder:
         if folder and jax.process_count() == 1 and _is_finished(folder, target):
-            return Model(load(folder / "model").scorer, json.loads((folder / "results.json").read_bytes()))
-        fitted, measured = fit(config, task, initial, folder and folder / "checkpoints")
+            return Model(load(folder / "model").predictor, json.loads((folder / "results.json").read_bytes()))
+        fitted, measured = fit(config, task, init, folder and folder / "checkpoints")
+        assert fitted.adapted
         results = {"method": config.method, "anchor": config.get("anchor"), **measured}
         model = Model(fitted.adapted, results)
         if folder:
@@ -100,10 +107,11 @@ def _write_outputs(
     write_text(folder / "metrics.jsonl", "".join(json.dumps(row) + "\n" for row in fitted.history))
     if "members" in model.results:
         write_table(folder / "sweep.csv", model.results["members"])
-    verdicts = model.judge(target)
+    verdicts = assess_each(model.predictor, target)
     with write_predictions(folder / "predictions.csv") as write:
         write(verdicts)
-    report = run_report(model.results, config.to_dict(), fitted.history, views(fitted, task), verdicts)
+    insides = views(model.predictor, fitted.source_only or model.predictor, task)
+    report = run_report(model.results, config.to_dict(), fitted.history, insides, verdicts)
     write_text(folder / "report.html", report)
 
 
@@ -113,29 +121,3 @@ def _is_finished(folder: Path, target: Sequence[Recording]) -> bool:
         return False
     with (folder / "predictions.csv").open(encoding="utf-8", errors="replace", newline="") as file:
         return [row[:2] for row in csv.reader(file)][1:] == [[as_cell(r.path), as_cell(r.channel)] for r in target]
-
-
-def _initial(config: ConfigDict) -> Any:
-    """The saved scorer that `init` names. Its windows replace the config's, as its network will."""
-    if not config.init:
-        return None
-    model = load(config.init)
-    if (model.scorer.kind == "anchored") != (config.method == "anchored"):
-        raise InputError(
-            f"{config.init} was trained by {model.results.get('method')}, and cannot start {config.method}"
-        )
-    config.windows.update({key: value for key, value in vars(model.scorer.windowing).items() if key in config.windows})
-    return model.scorer
-
-
-def _check_fit(config: ConfigDict, task: Task, initial: Any) -> None:
-    """Refuses before anything is written."""
-    if initial and list(map(faults, initial.classes.names)) != list(map(faults, task.classes.names)):
-        raise InputError(
-            f"{config.init} knows {', '.join(initial.classes.names)}, but the source has "
-            f"{', '.join(task.classes.names)}: give a source with the model's labels"
-        )
-    if config.method != "anchored":
-        from jaxvib.workflows.networks import check_trainable
-
-        check_trainable(config, task)

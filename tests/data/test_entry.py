@@ -8,6 +8,7 @@ from jaxvib.data import entry as entries
 from jaxvib.data.entry import Entry, Streamer, load, load_all
 from jaxvib.data.samples import check_samples
 from jaxvib.errors import InputError
+from jaxvib.features.speed import steadied
 
 RATE = 8000
 WRITERS = {
@@ -118,7 +119,7 @@ def test_a_tachometer_sets_the_speed_and_steadies_it(tmp_path, read):
     time = np.arange(4 * RATE) / RATE
     turns = 20 * time + 2.5 * time**2  # from 20 to 40 a second
     path = saved(tmp_path / "a.npy", np.c_[np.sin(2 * np.pi * 7 * turns), 5.0 * (4 * turns % 1 < 0.3)]).path
-    signal = read(Entry(path, sample_rate=RATE, tacho=1, pulses_per_rev=4)).signal
+    signal = steadied(read(Entry(path, sample_rate=RATE, tacho=1, pulses_per_rev=4))).signal
     assert signal.rpm == pytest.approx(1800, rel=1e-3)
     power = np.abs(np.fft.rfft(signal.samples)) ** 2
     assert power[7 * 30 * 4] > 0.95 * power.sum()

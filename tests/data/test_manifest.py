@@ -6,11 +6,11 @@ import openpyxl
 import pytest
 from readers.fuzzing import mangled, outcomes
 
-from jaxvib.data.bearings import bearing
 from jaxvib.data.columns import COLUMNS
 from jaxvib.data.entry import Entry
 from jaxvib.data.manifest import file_entry, read_entries, read_recordings
 from jaxvib.errors import InputError
+from jaxvib.machines.catalogue import catalogue_orders
 
 HEADER = "path,label,sample_rate,rpm,bearing,time\n"
 ROWS = "a/1.npy,Außenring,12000,1797.5,6205,2025-01-31\nb c.npy,inner race,25600,900,6203,2025-02-03\n"
@@ -48,8 +48,8 @@ def save_signal(path):
 
 
 def assert_clean(path):
-    first = Entry(path.parent / "a/1.npy", None, "Außenring", 12000, 1797.5, bearing=bearing("6205"))
-    second = Entry(path.parent / "b c.npy", None, "inner race", 25600, 900, bearing=bearing("6203"))
+    first = Entry(path.parent / "a/1.npy", None, "Außenring", 12000, 1797.5, bearing=catalogue_orders("6205"))
+    second = Entry(path.parent / "b c.npy", None, "inner race", 25600, 900, bearing=catalogue_orders("6203"))
     assert [replace(entry, origin=None) for entry in read_entries(path)] == [
         replace(first, time=datetime(2025, 1, 31), written_path="a/1.npy"),
         replace(second, time=datetime(2025, 2, 3), written_path="b c.npy"),
@@ -132,15 +132,15 @@ def test_a_path_from_windows(manifest, tmp_path):
 def test_defaults_fill_only_blanks(manifest):
     path = manifest("path,rpm,bearing\na.npy,900,6203\nb.npy,NaN,")
     own, filled = read_entries(path, rpm=1800, balls=9, ball_diameter=7.94, pitch_diameter=39.04, label=None)
-    assert (own.rpm, own.bearing, own.label) == (900, bearing("6203"), None)
-    assert (filled.rpm, filled.bearing) == (1800, pytest.approx(bearing("6205"), rel=1e-4))
+    assert (own.rpm, own.bearing, own.label) == (900, catalogue_orders("6203"), None)
+    assert (filled.rpm, filled.bearing) == (1800, pytest.approx(catalogue_orders("6205"), rel=1e-4))
 
 
 def test_keywords_may_be_text_or_values():
     assert file_entry("./a.wav", rpm="1797,5", bearing="6205", unit="m/s²", time="2025-01-31T13:00+01:00") == (
         file_entry("./a.wav", rpm=1797.5, bearing=6205, unit="m/s2", time=datetime(2025, 1, 31, 12))
     )
-    assert file_entry("./a.wav", channel=0, bearing=bearing("6205")).name == "./a.wav"
+    assert file_entry("./a.wav", channel=0, bearing=catalogue_orders("6205")).name == "./a.wav"
     with pytest.raises(InputError, match="'speed' is not an option"):
         file_entry("a.wav", speed=3)
 

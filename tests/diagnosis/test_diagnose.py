@@ -4,6 +4,7 @@ import csv
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -146,3 +147,27 @@ def test_memory_does_not_grow_with_length(tmp_path):
 )
 def test_real_recordings(real_data, file, columns, label):
     assert jaxvib.diagnose(real_data / file, **PHYSICS | columns)[0].label == label
+
+
+def test_a_signal_or_a_recording_takes_keywords_in_place_of_its_own():
+    recording = Rig(3).record("outer", seconds=3, rpm=1770)
+    assert jaxvib.diagnose(recording.signal)[0].label == "outer"
+    bare = jaxvib.Signal(recording.signal.samples, 12000)
+    for thing in (bare, jaxvib.Recording(replace(bare, rpm=900.0, bearing="ZA-2115"))):
+        (answer,) = jaxvib.diagnose(thing, rpm=1770, bearing="6205", unit="g", asset="pump")
+        assert (answer.label, answer.asset, answer.velocity > 0) == ("outer", "pump", True)
+    with pytest.raises(jaxvib.InputError, match="is at 12000 Hz, not 48000"):
+        jaxvib.diagnose(recording, sample_rate=48000)
+
+
+def test_thresholds_of_the_users_own():
+    assert jaxvib.diagnose(samples("outer"), thresholds=jaxvib.Thresholds(min_depth=9), **PHYSICS)[0].label == "healthy"
+
+
+def test_the_plot_shows_the_spectrum_that_was_judged(tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("jaxvib.reports.signals.plot_signals", lambda channels, _: drawn.extend(channels))
+    jaxvib.inspect(samples("inner", seconds=50), plot=tmp_path / "a.png", **PHYSICS)
+    np.testing.assert_allclose(
+        drawn[0].envelope.db, jaxvib.diagnose(samples("inner", seconds=50), **PHYSICS)[0].envelope.db, atol=1e-3
+    )

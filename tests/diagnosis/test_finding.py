@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from scipy import signal as dsp
 
-from jaxvib.data.bearings import bearing
 from jaxvib.data.recording import Signal
 from jaxvib.data.simulator import Rig
-from jaxvib.diagnosis.finding import FAULTS, Examiner, examine
-from jaxvib.diagnosis.frames import FrameAverager
+from jaxvib.diagnosis.finding import Examiner, examine
 from jaxvib.errors import InputError
+from jaxvib.features.frames import FrameAverager
+from jaxvib.machines.catalogue import catalogue_orders
+from jaxvib.machines.machine import BEARING_FAULTS, Bearing, Machine, Shaft
 
 RATE, RPM = 12000.0, 1770.0
 BPFO, BPFI = 3.5848, 5.4152  # of a 6205, as its maker publishes them
@@ -25,7 +26,7 @@ def machine(*orders, rpm=RPM, seconds=3.0, rate=RATE, knock=8.0, imbalance=0.3, 
     for order in orders:
         age = order * turns % 1 / (order * rpm / 60)
         samples += knock * np.exp(-1200 * age) * np.sin(2 * np.pi * 3000 * age)
-    return Signal(samples, rate, rpm, bearing(name))
+    return Signal(samples, rate, rpm, catalogue_orders(name))
 
 
 @pytest.mark.parametrize(
@@ -41,11 +42,11 @@ def machine(*orders, rpm=RPM, seconds=3.0, rate=RATE, knock=8.0, imbalance=0.3, 
 def test_impacts_are_named_by_their_rate(orders, label):
     finding = examine(machine(*orders))
     assert finding.label == label
-    assert finding.faults == tuple(fault for fault in FAULTS if finding.margin[fault] > 0)
+    assert "+".join(finding.bearing_faults) == label.removeprefix("healthy")
     assert finding.confidence > 0.75
 
 
-@pytest.mark.parametrize("label", ["healthy", *FAULTS, "inner+outer", "outer+ball"])
+@pytest.mark.parametrize("label", ["healthy", *BEARING_FAULTS, "inner+outer", "outer+ball"])
 def test_simulated_faults(label):
     assert examine(Rig(3).record(label, seconds=3, rpm=RPM).signal).label == label
 
@@ -87,7 +88,7 @@ def test_a_slight_modulation_is_no_fault_however_significant():
     swell = 1 + 0.05 * sum(np.cos(harmonic * phase) for harmonic in (1, 2, 3))
     finding = examine(replace(signal, samples=signal.samples * swell))
     assert finding.label == "healthy"
-    assert finding.combs["outer"].depth == pytest.approx(0.05, rel=0.3)
+    assert finding.by_fault["outer"].comb.depth == pytest.approx(0.05, rel=0.3)
     assert "faint BPFO" in finding.reason
 
 
@@ -113,14 +114,14 @@ def low_passed(signal):
         (replace(machine(), samples=np.ones(30000)), "flat"),
         (replace(machine(), samples=np.empty(0)), "too few revolutions"),
         (replace(machine(), rpm=None), "no rpm"),
-        (replace(machine(), bearing=None), "no bearing"),
+        (replace(machine(), machine=Machine()), "no bearing"),
     ],
 )
 def test_no_false_reassurance(signal, words):
     finding = examine(signal)
-    assert (finding.label, finding.faults) == ("unknown", ())
+    assert (finding.label, finding.bearing_faults) == ("unknown", ())
     assert words in finding.reason
-    assert max(finding.margin.values()) < -0.5
+    assert all(each.margin < -0.5 for each in finding.evidence if each.comb)
 
 
 def test_a_slow_machine_is_judged_given_time():
@@ -150,7 +151,7 @@ def test_blocks_and_interim_findings_have_no_effect():
             examiner.finding()
     with pytest.raises(InputError, match="finite"):
         examiner.push([0.0, np.nan])
-    assert examiner.finding().margin == examine(signal).margin
+    assert examiner.finding().evidence == examine(signal).evidence
 
 
 def test_a_long_signal_is_weighed_evenly():
@@ -163,3 +164,12 @@ def test_the_end_of_a_recording_counts():
     signal = machine(BPFO, seconds=3.2)
     signal.samples[: round(2.2 * RATE)] = 0
     assert examine(signal).label == "outer"
+
+
+def test_a_fault_is_placed_on_the_bearing_of_a_slower_shaft():
+    first, second = Shaft("input"), Shaft("output", order=0.7)
+    orders = catalogue_orders("6205")
+    gearbox = Machine((first, second), (Bearing("input.drive", first, orders), Bearing("output.drive", second, orders)))
+    finding = examine(replace(machine(0.7 * BPFO, seconds=6), machine=gearbox))
+    assert (finding.label, finding.evidence[0].component) == ("outer", "output.drive")
+    assert examine(replace(machine(seconds=6), machine=gearbox)).label == "healthy"

@@ -9,6 +9,8 @@ import pytest
 from tiny import tiny_config, trained
 
 import jaxvib
+from jaxvib.methods.gradient.method import _folder_name
+from jaxvib.research.task import fingerprint
 
 FOLDER = Path(__file__).parent / "v1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_bytes())
@@ -32,3 +34,17 @@ def test_a_checkpoint_gives_its_weights_and_history(tmp_path):
     run = trained(tiny_config("source_only"), folder=shutil.copytree(FOLDER / "checkpoints", tmp_path / "copy"))
     assert run.history == EXPECTED["history"]
     assert run.variables["params"]["head"]["bias"].tolist() == EXPECTED["bias"]
+
+
+def test_a_run_folder_still_finds_its_data_and_its_checkpoints():
+    samples = np.arange(9.0)
+    source, target = jaxvib.Signal(samples, 100.0, 60.0, "6205", 23), jaxvib.Signal(samples, 100.0)
+    assert fingerprint([jaxvib.Recording(source, "inner")], [jaxvib.Recording(target)]).startswith("de2c034be6baf59b")
+    assert _folder_name(jaxvib.get_config("uctl")) == "uctl-46b60c13e792"
+
+
+@pytest.mark.parametrize("method", ["anchored", "jan"])
+def test_a_model_that_is_saved_again_keeps_every_array(method, tmp_path):
+    jaxvib.load(FOLDER / method).save(tmp_path / "model")
+    before, after = (np.load(folder / "arrays.npz") for folder in (FOLDER / method, tmp_path / "model"))
+    assert sorted(x.tobytes() for x in before.values()) == sorted(x.tobytes() for x in after.values())

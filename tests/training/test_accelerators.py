@@ -6,19 +6,17 @@ import chex
 import jax
 import numpy as np
 import pytest
-from tiny import tiny_config, tiny_task, trained
+from tiny import prepared, tiny_config, trained
 
 from jaxvib.cli import program
 from jaxvib.data.datasets import load_domains
-from jaxvib.data.task import make_task
-from jaxvib.inference import network_scorer
-from jaxvib.methods.registry import METHODS
+from jaxvib.methods.gradient import predictor
+from jaxvib.methods.gradient.objectives.registry import OBJECTIVES
 from jaxvib.models.layers import DEVICE_AXIS
 from jaxvib.presets import get_config
+from jaxvib.research.task import make_task
 from jaxvib.training import group, loop
 from jaxvib.training.devices import DealtRuns
-from jaxvib.training.step import split_config
-from jaxvib.workflows.networks import task_network, training_data
 
 
 @pytest.fixture
@@ -33,21 +31,16 @@ def accelerator(monkeypatch):
     return pretend
 
 
-def prepare(config, task=None):
-    task = task or tiny_task(config)
-    return *split_config(config, task_network(config, task), task.windowing), training_data(task)
-
-
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", OBJECTIVES)
 def test_training_and_scoring_lower_for_cuda_and_tpu_with_every_product_in_float32(method, accelerator):
     accelerator()
-    trainer, numbers, data = prepare(tiny_config(method, network__compounds=True))
+    trainer, numbers, data = prepared(tiny_config(method, network__compounds=True))
 
     def train_and_score(_):
         state = trainer.init(numbers)._replace(step=1)
         state = trainer.step(state, numbers, data)
         windows = np.ones((2, trainer.windowing.length), np.float32)
-        return network_scorer._forward(trainer.network, trainer.windowing, state.network_variables(), windows)
+        return predictor._forward(trainer.network, trainer.windowing, state.network_variables(), windows)
 
     with jax.default_matmul_precision("default"):
         traced = jax.jit(jax.vmap(train_and_score, axis_name=DEVICE_AXIS)).trace(np.zeros(1))
@@ -63,7 +56,7 @@ def test_the_paper_preset_recomputes_its_blocks_on_a_small_device(gigabytes, rec
     accelerator(gigabytes * 1e9)
     config = get_config("uctl", "paper")
     task = make_task(*load_domains(config.data.to_dict()), config.windows, config.split)
-    trainer, numbers, data = prepare(config, task)
+    trainer, numbers, data = prepared(config, task)
     fitted = group.within_memory(trainer, numbers, data)
     assert fitted.network.backbone.recompute == recomputes
     assert group.bytes_per_run(fitted, numbers, data) < group.MEMORY_SHARE * gigabytes * 1e9
@@ -74,13 +67,13 @@ def test_recomputing_changes_no_loss(monkeypatch):
     kept = trained(config)
     monkeypatch.setattr(group, "on_cpu", lambda: False)
     monkeypatch.setattr(group, "MEMORY_SHARE", 0)
-    assert loop.within_memory(*prepare(config)).network.backbone.recompute
+    assert loop.within_memory(*prepared(config)).network.backbone.recompute
     chex.assert_trees_all_close(trained(config).history[-1]["loss"], kept.history[-1]["loss"], rtol=1e-4)
 
 
 def test_a_sweeps_groups_fit_the_memory(accelerator, monkeypatch):
     config = tiny_config("source_only")
-    trainer, numbers, data = prepare(config)
+    trainer, numbers, data = prepared(config)
     accelerator()
     needed = group.bytes_per_run(trainer, numbers, data)
     assert needed > 4 * config.train.batch_size * config.windows.length  # At least the batch itself.
@@ -93,11 +86,11 @@ def test_a_sweeps_groups_fit_the_memory(accelerator, monkeypatch):
 def test_a_large_network_scores_whole_batches_and_then_single_windows(accelerator, monkeypatch):
     accelerator()
     calls = []
-    monkeypatch.setattr(network_scorer, "_forward", lambda *given: calls.append(len(given[-1])) or (given[-1],) * 2)
-    monkeypatch.setattr(network_scorer.NetworkScorer, "network", None)
+    monkeypatch.setattr(predictor, "_forward", lambda *given: calls.append(len(given[-1])) or (given[-1],) * 2)
+    monkeypatch.setattr(predictor.NetworkPredictor, "network", None)
     windows = np.arange(70.0).reshape(35, 2)
-    scorer = network_scorer.NetworkScorer(None, None, {}, {"weights": np.zeros(2 * 10**6)})
-    np.testing.assert_array_equal(scorer.probabilities(windows), windows)
+    large = predictor.NetworkPredictor(None, None, {}, {"weights": np.zeros(2 * 10**6)})
+    np.testing.assert_array_equal(large.probabilities(windows), windows)
     assert calls == [16, 16, 1, 1, 1]
 
 

@@ -2,7 +2,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from jaxvib.methods.base import Batch, paired
+from jaxvib.training.objective import Batch, paired
 
 LABELS = jnp.array([0, 1, 2, 0, 1, 2])
 

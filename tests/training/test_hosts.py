@@ -39,7 +39,7 @@ def test_two_processes_give_one_processs_weights_and_only_the_first_writes(words
     assert [status for _, status in outcomes] == [0, 0], outcomes
     assert not (tmp_path / "second").exists()
     assert main([*command, f"--workdir={tmp_path / 'alone'}"]) == 0
-    together, alone = (jaxvib.load(tmp_path / name).scorer.export()[1] for name in ("first", "alone"))
+    together, alone = (jaxvib.load(tmp_path / name).predictor.export()[1] for name in ("first", "alone"))
     for name, weights in alone.items():
         np.testing.assert_allclose(together[name], weights, atol=1e-5)
 

@@ -4,15 +4,14 @@ import chex
 import jax
 import numpy as np
 import pytest
-from tiny import tiny_config, tiny_domains, tiny_task, trained
+from tiny import prepared, tiny_config, tiny_domains, tiny_task, trained
 
 from jaxvib.data.datasets import load_domains
-from jaxvib.data.task import make_task
 from jaxvib.errors import InputError
 from jaxvib.presets import changed, get_config
+from jaxvib.research.task import make_task
 from jaxvib.training import loop
 from jaxvib.training.step import Trainer
-from jaxvib.workflows.networks import task_network, training_data
 
 pytestmark = [
     pytest.mark.xdist_group("source_only"),
@@ -40,9 +39,10 @@ def test_a_warm_start_begins_from_the_given_weights():
 
 def test_members_equal_their_own_runs_even_if_one_diverges_and_one_is_ahead(tmp_path):
     configs = [changed(CONFIG, {"optimizer.learning_rate": 1e30 if n == 1 else 1e-3, "seed": n}) for n in range(5)]
-    runs, task = [loop.Run(config, tmp_path / str(config.seed)) for config in configs], tiny_task(CONFIG)
+    runs = [loop.Run(config, tmp_path / str(config.seed)) for config in configs]
     alone = [trained(config, folder=runs[0].folder if config.seed == 0 else None) for config in configs]
-    loop.fit(runs, task_network(CONFIG, task), task.windowing, training_data(task), lambda _: {})
+    trainer, _, data = prepared(CONFIG)
+    loop.fit(runs, trainer, data, lambda _: {})
     assert [bool(run.failure) for run in runs] == [bool(run.failure) for run in alone] == [n == 1 for n in range(5)]
     for member, own in zip(runs, alone, strict=True):
         assert len(member.history) == len(own.history)
@@ -51,8 +51,9 @@ def test_members_equal_their_own_runs_even_if_one_diverges_and_one_is_ahead(tmp_
 
 
 def test_a_groups_checkpoints_serve_its_members_alone_too(tmp_path):
-    runs, task = [loop.Run(changed(CONFIG, {"seed": n}), tmp_path / str(n)) for n in range(5)], tiny_task(CONFIG)
-    loop.fit(runs, task_network(CONFIG, task), task.windowing, training_data(task), lambda _: {})
+    runs = [loop.Run(changed(CONFIG, {"seed": n}), tmp_path / str(n)) for n in range(5)]
+    trainer, _, data = prepared(CONFIG)
+    loop.fit(runs, trainer, data, lambda _: {})
     again = trained(runs[3].config, folder=runs[3].folder, observe=lambda _: pytest.fail("it trained again"))
     chex.assert_trees_all_equal(again.variables, runs[3].variables)
 

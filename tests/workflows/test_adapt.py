@@ -15,11 +15,13 @@ import pytest
 import scipy.signal
 import soundfile
 from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
 from tiny import TINY
 
 import jaxvib
 from jaxvib.cli.program import main
-from jaxvib.presets import method_defaults
+from jaxvib.presets import named_config
+from jaxvib.workflows import estimator as estimator_module
 
 pytestmark = pytest.mark.xdist_group("adapt")
 
@@ -42,7 +44,7 @@ def run(*words):
 
 
 def tiny(method):
-    config = method_defaults(method)
+    config = named_config(method, with_data=False)
     config.update_from_flattened_dict({key: value for key, value in TINY.items() if not key.startswith("data")})
     return config
 
@@ -238,7 +240,7 @@ def test_a_forged_model_is_refused_and_runs_no_code(forgery, tmp_path):
         trap = type("Trap", (), {"__reduce__": lambda _: (Path.touch, (tmp_path / "ran",))})()
         np.savez(folder / "arrays.npz", trap=np.array([trap]))
     description["scorer"]["network"]["swin"]["depths"] = [10**9 if forgery == "vast" else 2, 1]
-    description["format_version"] += forgery == "newer"
+    description["format_version"] += 9 * (forgery == "newer")
     signed = json.dumps(description["scorer"], sort_keys=True).encode() + (folder / "arrays.npz").read_bytes()
     (folder / "model.json").write_text(json.dumps(description | {"sha256": hashlib.sha256(signed).hexdigest()}))
     cause = {"compressed": "compressed", "pickled": "allow_pickle", "vast": "depths", "newer": "upgrade"}[forgery]
@@ -273,11 +275,11 @@ def test_init_starts_from_a_saved_model(site, model):
         method.windows.length = 128  # The saved model's windows win.
     third = [samples(label, "C") for label in LABELS]
     grown = jaxvib.adapt(site / "source.csv", third, method=method, init=folder, **MACHINE)
-    before, after = (m.scorer.export()[1] for m in (model, grown))
+    before, after = (m.predictor.export()[1] for m in (model, grown))
     if method:
         assert all(np.array_equal(before[name], after[name]) for name in before if name.startswith("params"))
     else:
-        assert all(row.tolist() in after["timbre"].tolist() for row in before["timbre"])
+        assert all(row.tolist() in after["log_spectrum"].tolist() for row in before["log_spectrum"])
         assert [row.label for row in grown.predict(third, **MACHINE)] == list(LABELS)
     with pytest.raises(jaxvib.InputError, match="the model's labels"):
         jaxvib.adapt({"a": third[0], "b": third[1]}, third, method=method, init=folder, **MACHINE)
@@ -295,3 +297,14 @@ def test_the_estimators_unknown_is_none_of_its_classes(labels, unknown):
     estimator = jaxvib.FaultClassifier(**MACHINE).fit([samples(label) for label in LABELS[:2]], labels)
     dropout = np.r_[np.zeros(12000 * 16 // 30 * 3), 1.0]
     assert estimator.predict([samples("Normal"), dropout]).tolist() == [labels[0], unknown]
+
+
+def test_the_estimator_in_a_grid_search_adapts_to_its_whole_target(monkeypatch):
+    old, new = (np.stack([samples(x, s, seconds=2.5, seed=n) for x in LABELS[:2] for n in (0, 1)]) for s in "AB")
+    sizes, adapt = [], estimator_module.adapt
+    monkeypatch.setattr(estimator_module, "adapt", lambda s, t, *a, **k: sizes.append(len(t)) or adapt(s, t, *a, **k))
+    grid = {"seed": np.arange(1), "sample_rate": np.array([12000]), "bearing": np.array([6205])}
+    search = GridSearchCV(jaxvib.FaultClassifier(rpm=1800, X_target=new), grid, cv=2, scoring="neg_log_loss")
+    shares = search.fit(old, [5, 5, 3, 3]).predict_proba(new)
+    assert (sizes, search.best_score_ > -0.1) == ([4, 4, 4], True)
+    assert (search.classes_[shares.argmax(axis=1)].tolist(), shares.sum(axis=1)) == ([5, 5, 3, 3], pytest.approx(1))

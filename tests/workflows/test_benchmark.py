@@ -7,10 +7,10 @@ from tiny import OVERRIDES
 import jaxvib
 from jaxvib.cli.configs import override_each
 from jaxvib.cli.program import main
-from jaxvib.presets import changed, method_defaults
+from jaxvib.methods.gradient.method import GradientMethod
+from jaxvib.presets import changed, named_config
 from jaxvib.presets.suites import SUITES
 from jaxvib.reports.tables import latex
-from jaxvib.workflows import benchmark
 
 pytestmark = pytest.mark.xdist_group("benchmark")
 
@@ -39,7 +39,7 @@ def test_every_table_names_its_split_and_its_bearings(folder):
 
 def test_it_resumes_and_takes_new_methods_but_no_changed_config(folder, tmp_path, monkeypatch, capsys):
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    monkeypatch.setattr(benchmark, "fit_networks", lambda *_: pytest.fail("a finished run was made again"))
+    monkeypatch.setattr(GradientMethod, "fit", lambda *_, **__: pytest.fail("a finished run was made again"))
     assert main([*COMMAND[:3], "--methods=anchored", f"--workdir={tmp_path}"]) == 0
     assert [row["runs"] for row in rows(tmp_path / "table.csv")] == ["4", "2"]
     assert main([*COMMAND, "--methods=coral", "--config.loss.weight=2", f"--workdir={tmp_path}"]) == 2
@@ -48,7 +48,7 @@ def test_it_resumes_and_takes_new_methods_but_no_changed_config(folder, tmp_path
 
 @pytest.mark.filterwarnings("ignore:overflow")
 def test_a_task_may_join_later_and_a_diverged_run_keeps_its_source_only_score(tmp_path):
-    config = override_each({"coral": method_defaults("coral")}, COMMAND[3:])["coral"]
+    config = override_each({"coral": named_config("coral", with_data=False)}, COMMAND[3:])["coral"]
     methods = {"sound": config, "wild": changed(config, {"loss.weight": 1e39})}
     for count in (1, 2):
         tasks = dict(list(SUITES["simulated"].items())[:count])

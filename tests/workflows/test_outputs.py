@@ -100,7 +100,7 @@ def adapt(folder, fault, **options):
 
 
 def fault_of(model):
-    return jaxvib.load(model).scorer.classes.names[1]
+    return jaxvib.load(model).predictor.classes.names[1]
 
 
 def test_an_overwritten_run_has_a_model_at_every_moment(monkeypatch):
@@ -136,7 +136,7 @@ def test_an_overwrite_that_fails_leaves_the_old_run_finished(monkeypatch):
     def stop(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(train, "fit_anchored", stop)
+    monkeypatch.setattr(train, "run_members", stop)
     with pytest.raises(KeyboardInterrupt):
         adapt("run", "outer", overwrite=True)
     assert adapt("run", "inner").results["seconds"] == before["seconds"]

@@ -8,9 +8,9 @@ from tiny import OVERRIDES, tiny_config, tiny_domains
 
 import jaxvib
 from jaxvib.cli.program import main
-from jaxvib.evaluation.selection import RULES
 from jaxvib.presets import changed
 from jaxvib.presets.grids import checked_grid, members
+from jaxvib.research.selection import RULES
 from jaxvib.workflows import sweep
 
 pytestmark = pytest.mark.xdist_group("sweep")
@@ -47,7 +47,7 @@ def test_the_saved_model_is_the_chosen_members_own_run(folder, tmp_path):
     own = jaxvib.train_and_evaluate(changed(tiny_config("jan"), results["selected"]), tmp_path)
     (row,) = [row for row in results["members"] if row["selected"]]
     assert row["target_accuracy"] == results["target_accuracy"] == pytest.approx(own["target_accuracy"], abs=0.02)
-    chex.assert_trees_all_close(*(jaxvib.load(path).scorer.variables for path in (folder, tmp_path)), atol=1e-4)
+    chex.assert_trees_all_close(*(jaxvib.load(path).predictor.variables for path in (folder, tmp_path)), atol=1e-4)
 
 
 def test_the_targets_labels_choose_nothing(folder, tmp_path, monkeypatch):

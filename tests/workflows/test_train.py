@@ -14,16 +14,15 @@ from tiny import OVERRIDES, tiny_config
 import jaxvib
 from jaxvib.cli.configs import read_config
 from jaxvib.cli.program import main
-from jaxvib.methods.registry import METHODS
-from jaxvib.presets import RECIPES
+from jaxvib.presets.recipes import METHODS
 from jaxvib.presets.studies import STUDIES
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
 
-@pytest.mark.parametrize("method", RECIPES)
+@pytest.mark.parametrize("method", METHODS)
 def test_each_method_has_a_config_file(method):
-    assert set(RECIPES) == {*METHODS, "anchored"}
+    assert {path.stem for path in CONFIGS.glob("*.py")} == set(METHODS)
     assert read_config(f"{CONFIGS / method}.py:cwru", []) == read_config(f"{method}:cwru", [])
     assert runpy.run_path(f"{CONFIGS / method}.py")["get_config"]().data.name == "simulated"
 
@@ -84,7 +83,7 @@ def test_a_run_folder(tmp_path, capsys, monkeypatch):
     assert "<b>simulated</b>" in report
     assert re.findall(r'src="(.{5})', report) == ["data:"] * 5
     # Midway between the simulated bearing's cage, outer, ball and inner rates, at 30 Hz and 6 kHz.
-    assert jaxvib.load(folder).scorer.network.transform.edges == pytest.approx((0.00996, 0.02075, 0.02532), rel=1e-2)
+    assert jaxvib.load(folder).predictor.network.transform.edges == pytest.approx((0.00996, 0.02075, 0.02532), rel=1e-2)
 
     command.append(f"--workdir={folder}")
     with filelock.FileLock(folder / ".lock"):
@@ -137,3 +136,17 @@ def test_the_library_and_the_help_leave_jax_alone():
     program = "import sys, jaxvib; from jaxvib.cli.program import build_parser; build_parser(); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"jax", "numpy"} & set(modules)
+
+
+def test_a_study_tests_over_folds_and_never_over_seeds_and_outlives_a_diverged_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("jaxvib.research.comparison.paired_t_test", lambda first, second: len(first))
+    variants = {"sound": {}, "wild": {"optimizer.learning_rate": 1e30}}
+    config = tiny_config("source_only")
+    by_seeds, by_folds = (jaxvib.study(variants, config, tmp_path, **how) for how in ({"seeds": 2}, {"folds": 2}))
+    assert [(row["runs"], row["diverged"]) for row in by_seeds + by_folds] == [(2, 0), (2, 2)] * 2
+    assert (by_seeds[1]["p_first_variant"], by_folds[1]["p_first_variant"]) == (1, 2)  # the pairs tested
+
+
+def test_an_error_in_a_finaliser_is_shown():
+    code = "import jaxvib.main as m; m.launch(); type('Leak', (), {'__del__': lambda _: 1 / 0})()"
+    assert "ZeroDivisionError" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr

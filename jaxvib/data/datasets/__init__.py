@@ -24,7 +24,8 @@ DATASETS: dict[str, Callable[..., list[Recording]]] = {
 
 def load_domains(data: Mapping[str, Any]) -> tuple[list[Recording], list[Recording]]:
     """The source and the target that a config's `data` section describes."""
-    changed = {key[7:]: value for key, value in data.items() if key.startswith("target_") and value is not None}
+    own = {key: value for key, value in data.items() if key.startswith("target_") and value is not None}
+    changed = {key.removeprefix("target_"): value for key, value in own.items()}
     source, target = _load(data["source"], data, seed=0), _load(data["target"], {**data, **changed}, seed=1)
     if data["regime"]:
         source = protocols.standardized(source)

@@ -1,10 +1,10 @@
 """The SpectraQuest rig recorded by Analog Devices with a triaxial MEMS sensor."""
 
-from jaxvib.data.bearings import bearing
 from jaxvib.data.datasets.archive import Archive
 from jaxvib.data.entry import Entry, load_all
 from jaxvib.data.recording import Recording
 from jaxvib.errors import choose
+from jaxvib.machines.catalogue import catalogue_orders
 
 ARCHIVE = Archive(
     "adi",
@@ -25,7 +25,7 @@ def recordings(sensor: str, *, root: str | None, speeds: tuple[int, ...], labels
     paths = ARCHIVE.paths([f"{rpm:04}_{code}_GS_BaLo_WA_11lb.Wfm.csv" for _, code, rpm in runs], root)
     return load_all(
         [
-            Entry(path, channel, label, rpm=float(rpm), bearing=bearing("ER-10K"), asset=code)
+            Entry(path, channel, label, rpm=float(rpm), bearing=catalogue_orders("ER-10K"), asset=code)
             for path, (label, code, rpm) in zip(paths, runs, strict=True)
         ]
     )

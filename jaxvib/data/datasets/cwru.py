@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from jaxvib.data.bearings import bearing
 from jaxvib.data.datasets.archive import Archive
 from jaxvib.data.entry import Entry, load_all
 from jaxvib.data.recording import Recording
 from jaxvib.errors import InputError, choose
+from jaxvib.machines.catalogue import catalogue_orders
 from jaxvib.readers.files import blaming, open_file
 
 ARCHIVE = Archive(
@@ -116,7 +116,7 @@ def entry(record: Record, path: Path, sensor: str, label: str) -> Entry:
         label=label,
         sample_rate=record.sample_rate,
         rpm=RPM[record.load],
-        bearing=bearing({"DE": "6205", "FE": "6203"}[record.end]),
+        bearing=catalogue_orders({"DE": "6205", "FE": "6203"}[record.end]),
         asset=f"{record.end} {record.fault} {record.size}",
         unit="g",
     )

@@ -1,10 +1,10 @@
 """Two bearing rigs of the Harbin Institute of Technology (Wang et al., Meas. Sci. Technol. 33, 105109, 2022)."""
 
-from jaxvib.data.bearings import bearing
 from jaxvib.data.datasets.archive import Archive
 from jaxvib.data.entry import Entry, load_all
 from jaxvib.data.recording import Recording
 from jaxvib.errors import choose
+from jaxvib.machines.catalogue import catalogue_orders
 
 ARCHIVE = Archive(
     "hit_sm",
@@ -30,7 +30,7 @@ def recordings(sensor: str, *, root: str | None, speeds: tuple[int, ...], arcs: 
                 specimens[specimen],
                 51200.0,
                 float(rpm),
-                bearing=bearing("6205"),
+                bearing=catalogue_orders("6205"),
                 asset=f"{sensor} {specimen}",
             )
             for path, (specimen, rpm) in zip(paths, runs, strict=True)

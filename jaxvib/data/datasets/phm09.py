@@ -1,10 +1,10 @@
 """The gearbox of the PHM Society's 2009 data challenge, with compound faults and two sensors."""
 
-from jaxvib.data.bearings import bearing
 from jaxvib.data.datasets.archive import Archive
 from jaxvib.data.entry import Entry, load_all
 from jaxvib.data.recording import Recording
 from jaxvib.errors import choose
+from jaxvib.machines.catalogue import catalogue_orders
 
 ARCHIVE = Archive("phm09", "the PHM Society (2009 data challenge, labelled set)")
 SAMPLE_RATE = 200_000 / 3
@@ -47,7 +47,7 @@ def recordings(sensor: str, *, root: str | None, gears: str, hertz: int, load_le
                 label,
                 SAMPLE_RATE,
                 60.0 * hertz,
-                bearing=bearing("ER-10K"),
+                bearing=catalogue_orders("ER-10K"),
                 teeth=INPUT_TEETH[gears],
                 asset=case,
             )

@@ -1,4 +1,7 @@
-"""Anchors: named fingerprints, and the cost of each name for a new one."""
+"""Anchors: named fingerprints, and the cost of each name for a new one.
+
+Costs are negative log-likelihoods, on the scale of `matching.costs`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,36 +11,24 @@ import numpy as np
 from scipy.special import expit
 
 from jaxvib.data.labels import HEALTHY, UNKNOWN, Classes, faults
-from jaxvib.data.windows import Windowing
-from jaxvib.diagnosis.finding import FAULTS, Finding
+from jaxvib.diagnosis.assessment import Assessment
+from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.methods.anchored import matching
-from jaxvib.methods.anchored.views import Fingerprints
+from jaxvib.methods.anchored.fingerprints import Fingerprints
 
-# Costs are negative log-likelihoods, on the scale of `matching.costs`.
-# The chance that a bearing fault's lines are found, where they should not be and where they should.
-STRAY, SHOWN = 0.03, 0.8
-# Most machines are healthy, so a fault must match better by this much.
-HEALTHY_BONUS = 0.8
-# A match any worse than this is no reason to name a fault that shows no lines.
-CONVINCING = -3.6
-# Where no lines speak for any name, a match any worse than this names nothing.
-UNRELATED = -3.0
-COMPOUND_PRICE = 0.3
-# `unknown` wins when the lines that were found contradict every name by more than this.
-CONTRADICTION = 2.2
-BARRED = 50.0
+BARRED = 50.0  # the cost of a name that cannot be given
 
 
 class Rows(NamedTuple):
     """A row for each anchor.
 
-    `name` indexes the names. `presence` is the chance of lines for each bearing fault. `scatter` is how far
-    its windows' timbres stray, or 0 for an anchor that was never heard, and `confidence` is in its name.
+    `name` indexes the names. `presence` is the chance of lines for each of the anchors' `faults`. `scatter` is how
+    far its windows' log spectra stray, or 0 for an anchor that was never recorded, and `confidence` is in its name.
     """
 
-    timbre: np.ndarray
-    rhythm: np.ndarray
-    lines: np.ndarray
+    log_spectrum: np.ndarray
+    envelope_spectrum: np.ndarray
+    order_spectrum: np.ndarray
     name: np.ndarray
     presence: np.ndarray
     scatter: np.ndarray
@@ -45,26 +36,31 @@ class Rows(NamedTuple):
 
     @property
     def fingerprints(self) -> Fingerprints:
-        return Fingerprints(self.timbre, self.rhythm, self.lines)
+        return Fingerprints(self.log_spectrum, self.envelope_spectrum, self.order_spectrum)
 
 
-def presence(findings: Sequence[Finding]) -> np.ndarray:
-    """(finding, fault): how sure it is that the lines are there. One half where nobody could look."""
-    margins = [[0.0 if f.label == UNKNOWN else f.margin[fault] for fault in FAULTS] for f in findings]
-    return expit(6 * np.array(margins))
+def presence(physics: Sequence[Assessment], checked: Sequence[str], thresholds: Thresholds) -> np.ndarray:
+    """(assessment, fault): how sure it is that the lines are there. One half where that could not be checked."""
+    margins = np.zeros((len(physics), len(checked)))
+    for row, assessment in zip(margins, physics, strict=True):
+        if assessment.label != UNKNOWN:
+            by_fault = assessment.by_fault
+            row[:] = [by_fault[fault].margin for fault in checked]
+    return expit(thresholds.presence_slope * margins)
 
 
 @dataclass(frozen=True, eq=False)
 class Anchors:
-    """`names` has the classes, then the compounds of their parts, then `unknown`.
+    """`names` has the classes, then the compounds of their parts, then `unknown`. Physics checks the `faults`.
 
-    `novelty` is set where the target resembles the source closely. A match worse than it is then news.
+    `novelty` is set where the target resembles the source closely. A match that costs more is then a new state.
     """
 
     classes: Classes
     names: tuple[str, ...]
-    windowing: Windowing
+    faults: tuple[str, ...]
     rows: Rows
+    thresholds: Thresholds
     novelty: float | None = None
 
     @property
@@ -74,49 +70,70 @@ class Anchors:
     def extended(self, rows: Rows) -> "Anchors":
         return replace(self, rows=Rows(*map(np.concatenate, zip(self.rows, rows, strict=True))))
 
-    def resemblance(self, queries: Fingerprints) -> np.ndarray:
-        """(query, anchor): the views' cost."""
-        return matching.costs(matching.distances(queries, self.rows.fingerprints))
+    def spectral_costs(self, queries: Fingerprints) -> np.ndarray:
+        """(query, anchor)"""
+        return matching.costs(matching.distances(queries, self.rows.fingerprints), self.thresholds)
 
-    def costs(self, resemblance: np.ndarray, findings: Sequence[Finding], *, cautious: bool = True) -> np.ndarray:
-        """(query, name): the cost of the name's best anchor, in the views and in the physical evidence.
-
-        Unless `cautious`, every class is as likely as any other, and nothing else is.
-        """
-        seen, expected = presence(findings)[:, None], np.clip(self.rows.presence, STRAY, SHOWN)
-        agreement = seen * expected + (1 - seen) * (1 - expected)
-        ideal = np.maximum(seen * SHOWN + (1 - seen) * (1 - SHOWN), seen * STRAY + (1 - seen) * (1 - STRAY))
-        mismatch = np.log(ideal / agreement).sum(axis=2)
-        if cautious:
-            found = np.array([[fault in finding.faults for fault in FAULTS] for finding in findings])
-            news = found @ (self.rows.presence < 0.5).T
-            mismatch = np.where(news & self.healthy[self.rows.name], BARRED, mismatch)
-        costs = np.full((len(findings), len(self.names)), BARRED)
-        np.minimum.at(costs.T, self.rows.name, (resemblance + mismatch).T)
-        if not cautious:
-            costs[:, len(self.classes.names) :] = BARRED
-            return costs
-        costs[:, len(self.classes.names) : -1] += COMPOUND_PRICE
-        for row, least, finding in zip(costs, mismatch.min(axis=1), findings, strict=True):
-            self._add_defaults(row, least, finding)
+    def class_costs(self, spectral: np.ndarray, physics: Sequence[Assessment]) -> np.ndarray:
+        """(query, name), where every class is as likely as any other, and no other name can be given."""
+        costs = self._by_name(spectral + self._physical_costs(physics))
+        costs[:, len(self.classes.names) :] = BARRED
         return costs
 
-    def _add_defaults(self, costs: np.ndarray, least_mismatch: float, finding: Finding) -> None:
-        """Leans towards health, and says what to answer when nothing matches well."""
-        is_clean, healthy = finding.label == HEALTHY, self.healthy
-        if self.novelty is not None and not self.vouched(finding).any():
-            costs[-1] = min(costs[-1], self.novelty)
-        if finding.faults:
-            costs[-1] = min(costs[-1], costs.min() + CONTRADICTION - least_mismatch)
-        elif self.novelty is None or np.any(costs[healthy] < self.novelty):
-            costs[healthy] -= HEALTHY_BONUS
-            if is_clean and healthy.any():
-                costs[healthy] = np.minimum(costs[healthy], CONVINCING)
-            else:
-                costs[-1] = min(costs[-1], UNRELATED)
-        elif healthy.any():
-            costs[-1] = min(costs[-1], CONVINCING)
+    def cautious_costs(self, spectral: np.ndarray, physics: Sequence[Assessment]) -> np.ndarray:
+        """(query, name), where nothing is known of the mix. It leans to `healthy`, and may answer `unknown`."""
+        found = np.array([[fault in each.bearing_faults for fault in self.faults] for each in physics])
+        has_new_lines = found @ (self.rows.presence < 0.5).T
+        physical = np.where(has_new_lines & self.healthy[self.rows.name], BARRED, self._physical_costs(physics))
+        costs = self._by_name(spectral + physical)
+        costs[:, len(self.classes.names) : -1] += self.thresholds.compound_cost
+        for row, contradiction, each in zip(costs, physical.min(axis=1), physics, strict=True):
+            row[self.healthy], row[-1] = self._healthy_cost(row, each), self._unknown_cost(row, contradiction, each)
+        return costs
 
-    def vouched(self, finding: Finding) -> np.ndarray:
+    def confirmed(self, physics: Assessment) -> np.ndarray:
         """For each name, whether it means just the faults that were found."""
-        return np.array([bool(finding.faults) and faults(name) == set(finding.faults) for name in self.names])
+        found = set(physics.bearing_faults)
+        return np.array([bool(found) and faults(name) == found for name in self.names])
+
+    def _physical_costs(self, physics: Sequence[Assessment]) -> np.ndarray:
+        """(query, anchor): how much worse an anchor's lines fit those that were found than the best could."""
+        stray, shown = self.thresholds.stray_presence, self.thresholds.shown_presence
+        seen = presence(physics, self.faults, self.thresholds)[:, None]
+
+        def agreement(expected: np.ndarray | float) -> np.ndarray:
+            return seen * expected + (1 - seen) * (1 - expected)
+
+        best = np.maximum(agreement(shown), agreement(stray))
+        return np.log(best / agreement(np.clip(self.rows.presence, stray, shown))).sum(axis=2)
+
+    def _by_name(self, costs: np.ndarray) -> np.ndarray:
+        """From each anchor's cost to that of each name's best anchor."""
+        least = np.full((len(costs), len(self.names)), BARRED)
+        np.minimum.at(least.T, self.rows.name, costs.T)
+        return least
+
+    def _may_be_healthy(self, costs: np.ndarray, physics: Assessment) -> bool:
+        is_new = self.novelty is not None and not np.any(costs[self.healthy] < self.novelty)
+        return not (physics.bearing_faults or is_new)
+
+    def _healthy_cost(self, costs: np.ndarray, physics: Assessment) -> np.ndarray:
+        """Of the healthy class, if there is one. Where physics clears the bearing, only a convincing fault beats it."""
+        if not self._may_be_healthy(costs, physics):
+            return costs[self.healthy]
+        favoured = costs[self.healthy] - self.thresholds.healthy_bonus
+        return np.minimum(favoured, self.thresholds.convincing_cost) if physics.label == HEALTHY else favoured
+
+    def _unknown_cost(self, costs: np.ndarray, contradiction: float, physics: Assessment) -> float:
+        """The cost above which no other name is given. `contradiction` is the least physical cost of any anchor."""
+        thresholds, has_healthy = self.thresholds, self.healthy.any()
+        limit = costs[-1]
+        if self.novelty is not None and not self.confirmed(physics).any():
+            limit = min(limit, self.novelty)
+        if physics.bearing_faults:
+            return min(limit, min(costs.min(), limit) + thresholds.contradiction_cost - contradiction)
+        if not self._may_be_healthy(costs, physics):
+            return min(limit, thresholds.convincing_cost) if has_healthy else limit
+        if physics.label == HEALTHY and has_healthy:
+            return limit
+        return min(limit, thresholds.unrelated_cost)

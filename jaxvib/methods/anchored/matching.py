@@ -7,20 +7,18 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-from jaxvib.methods.anchored.views import LINE_ORDERS, RHYTHM_ORDERS, Fingerprints, interpolate
+from jaxvib.diagnosis.thresholds import Thresholds
+from jaxvib.methods.anchored.fingerprints import ENVELOPE_ORDERS, FINE_ORDERS, Fingerprints
 
 # Order axes are stretched this far either way for the best match. A stated speed may be that far off,
 # and a recording's exact speed must not be what identifies it.
 SPEED_SEARCH = 0.04
-# Beyond about this distance, timbres come from different paths and say little about the fault.
-TIMBRE_REACH = 0.2
-WEIGHTS = (1.0, 1.0, 2.0)  # Timbre, rhythm, lines.
 QUERIES, REFERENCES = 8, 32
 
 
 def distances(queries: Fingerprints, references: Fingerprints) -> np.ndarray:
-    """(view, query, reference): one minus the correlation."""
-    count, known = len(queries.timbre), len(references.timbre)
+    """(spectrum, query, reference): one minus the correlation."""
+    count, known = len(queries.log_spectrum), len(references.log_spectrum)
     references = jax.device_put(
         Fingerprints(*(np.pad(view, ((0, -known % REFERENCES), (0, 0))) for view in references))
     )
@@ -29,15 +27,23 @@ def distances(queries: Fingerprints, references: Fingerprints) -> np.ndarray:
     return np.concatenate(blocks, axis=1)[:, :count, :known]
 
 
-def costs(distances: np.ndarray) -> np.ndarray:
-    """The views' sum, as a negative log-likelihood.
+def costs(distances: np.ndarray, thresholds: Thresholds) -> np.ndarray:
+    """w1 log(d1 / (d1 + r)) + w2 log(d2) + w3 log(d3), for the spectra's distances d, and r = `same_path_distance`.
 
-    Nobody knows how far a new domain shifts each view, and averaging over that leaves the logarithm of the
-    distance. So a view weighs in by how much nearer its best match is than the others: timbre decides
+    Nobody knows how far a new domain shifts each spectrum, and averaging over that leaves the logarithm of the
+    distance. So each weighs in by how much nearer its best match is than the others: the log spectrum decides
     across loads, where it matches closely, and fades across sensors, where nothing does.
     """
-    timbre, rhythm, lines = np.maximum(distances, 1e-4)
-    return np.tensordot(WEIGHTS, np.log([timbre / (timbre + TIMBRE_REACH), rhythm, lines]), 1)
+    log, envelope, fine = np.maximum(distances, 1e-4)
+    weights = thresholds.log_spectrum_weight, thresholds.envelope_spectrum_weight, thresholds.order_spectrum_weight
+    return np.tensordot(weights, np.log([log / (log + thresholds.same_path_distance), envelope, fine]), 1)
+
+
+def _interpolate(rows: Array, positions: Array) -> Array:
+    """Values at fractional indices of the last axis, held at the ends."""
+    positions = jnp.clip(positions, 0, rows.shape[-1] - 1)
+    below = jnp.minimum(positions.astype(int), rows.shape[-1] - 2)
+    return rows[..., below] + (positions - below) * (rows[..., below + 1] - rows[..., below])
 
 
 def _correlations(queries: Array, references: Array) -> Array:
@@ -51,18 +57,18 @@ def _best_over_speeds(queries: Array, references: Array, orders: np.ndarray) -> 
     count = int(SPEED_SEARCH * orders[-1] / step / 2)  # The top order moves two points at a time.
 
     def at(stretch: Array) -> Array:
-        return _correlations(interpolate(queries, (orders * stretch - orders[0]) / step), references)
+        return _correlations(_interpolate(queries, (orders * stretch - orders[0]) / step), references)
 
     return jax.lax.map(at, jnp.exp(SPEED_SEARCH * jnp.arange(-count, count + 1) / count)).max(axis=0)
 
 
 @jax.jit
 def _distances(queries: Sequence[Array], references: Sequence[Array]) -> Float[Array, "3 q r"]:
-    timbre, rhythm, lines = (view / (jnp.linalg.norm(view, axis=1, keepdims=True) + 1e-20) for view in references)
+    log, envelope, fine = (view / (jnp.linalg.norm(view, axis=1, keepdims=True) + 1e-20) for view in references)
     return 1 - jnp.stack(
         [
-            _correlations(queries[0], timbre),
-            _best_over_speeds(queries[1], rhythm, RHYTHM_ORDERS),
-            _best_over_speeds(queries[2], lines, LINE_ORDERS),
+            _correlations(queries[0], log),
+            _best_over_speeds(queries[1], envelope, ENVELOPE_ORDERS),
+            _best_over_speeds(queries[2], fine, FINE_ORDERS),
         ]
     )

@@ -1,119 +1,128 @@
-"""Naming a target: its stretches are grouped by timbre, and the groups compete for the source's names."""
+"""Naming a target: its segments are grouped by their log spectra, and the groups share out the source's names."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
+from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.methods.anchored import matching
 from jaxvib.methods.anchored.anchors import Anchors, Rows, presence
+from jaxvib.methods.anchored.fingerprints import fingerprints
+from jaxvib.methods.anchored.segments import Segment, stacked
 from jaxvib.methods.anchored.source import spacing
-from jaxvib.methods.anchored.stretches import Stretch, stacked
-from jaxvib.methods.anchored.views import fingerprints
 
-# Turns costs into calibrated probabilities.
-TEMPERATURE = 0.2
-# Two groups that sound different at one speed are probably different states. They pay this to share a name.
-SHARING_PRICE = 1.5
-# The most that a group pays to take a class past its share of a declared mix.
-MIX_PRICE = 4.0
-NOVELTY_MARGIN = 1.2
-SAME_SPEED = 1.05
 MOST_ANCHORS = 512
+NEAREST_GROUPS = 4  # that a segment may join
 
 
-class Named(NamedTuple):
-    """`anchors` now holds the target's too. `probabilities` has a row for each target signal, over the names."""
+def name_target(source: Anchors, segments: Sequence[Segment], mix: np.ndarray | None) -> tuple[Anchors, np.ndarray]:
+    """The anchors with the target's too, and for each of its signals the probability of each name.
 
-    anchors: Anchors
-    probabilities: np.ndarray
-
-
-def name_target(source: Anchors, stretches: Sequence[Stretch], mix: np.ndarray | None) -> Named:
-    """`mix` is each class's share of the target's signals, or None if nothing is known of it."""
-    prints, findings = fingerprints(stacked(stretches)), [stretch.finding for stretch in stretches]
+    `mix` is each class's share of the target's signals, or None if nothing is known of it.
+    """
+    thresholds = source.thresholds
+    prints, physics = fingerprints(stacked(segments)), [segment.physics for segment in segments]
     distances = matching.distances(prints, source.rows.fingerprints)
-    resemblance = matching.costs(distances)
-    group = _groups(stretches, prints.timbre)
-    leaders = np.unique(group, return_index=True)[1]
-    signal = np.array([stretch.signal for stretch in stretches])
-    weight = 1 / np.bincount(signal)[signal]  # Each signal counts once, however long.
+    spectral = matching.costs(distances, thresholds)
+    group = _groups(segments, prints.log_spectrum, thresholds)
+    firsts = np.unique(group, return_index=True)[1]
+    signal = np.array([segment.signal for segment in segments])
 
     # The same sensor on the same machine: its states lie nearer to their classes than those to one another.
-    same_path = np.median(distances[0].min(axis=1)[leaders]) < matching.TIMBRE_REACH
-    if same_path and np.median(resemblance.min(axis=1)[leaders]) < (typical := spacing(source)):
-        source = replace(source, novelty=typical + NOVELTY_MARGIN)
-    costs = _means(source.costs(resemblance, findings, cautious=mix is None), group)
+    same_path = np.median(distances[0].min(axis=1)[firsts]) < thresholds.same_path_distance
+    if same_path and np.median(spectral.min(axis=1)[firsts]) < (typical := spacing(source)):
+        source = replace(source, novelty=typical + thresholds.novelty_margin)
     if mix is None:
-        vouched = np.array([source.vouched(findings[i]) for i in leaders])
-        shares = _undeclared(source, costs, np.array([stretches[i].rpm for i in leaders]), vouched)
+        costs = _means(source.cautious_costs(spectral, physics), group)
+        shares = _without_a_mix(source, costs, [segments[i] for i in firsts])
     else:
-        room = np.pad(mix, (0, len(source.names) - len(mix)), constant_values=1)
-        shares = _shared_out(costs, np.bincount(group, weight) / weight.sum(), room, np.full(costs.shape, MIX_PRICE))
+        costs = _means(source.class_costs(spectral, physics), group)
+        weight = 1 / np.bincount(signal)[signal]  # Each signal counts once, however long.
+        mass = np.bincount(group, weight) / weight.sum()
+        capacity = np.pad(mix, (0, len(source.names) - len(mix)), constant_values=1)
+        shares = _assigned(costs, mass, capacity, np.full(costs.shape, thresholds.mix_cost), thresholds)
 
-    # Each group's first stretch is kept before any group's second.
+    # Each group's first segment is kept before any group's second.
     kept = np.argsort(_rank_within(group), kind="stable")[:MOST_ANCHORS]
-    scatter = np.array([stretch.scatter for stretch in stretches])
-    rows = Rows(*prints, shares.argmax(axis=1)[group], presence(findings), scatter, shares.max(axis=1)[group])
-    return Named(source.extended(Rows(*(column[kept] for column in rows))), _means(shares[group], signal))
+    lines, scatter = presence(physics, source.faults, thresholds), np.array([segment.scatter for segment in segments])
+    rows = Rows(*prints, shares.argmax(axis=1)[group], lines, scatter, shares.max(axis=1)[group])
+    return source.extended(Rows(*(column[kept] for column in rows))), _means(shares[group], signal)
 
 
-def _groups(stretches: Sequence[Stretch], timbres: np.ndarray) -> np.ndarray:
-    """Each stretch joins the first group whose founder it cannot be told from, or founds one."""
-    founders: list[int] = []
-    group = np.empty(len(stretches), int)
-    for i, stretch in enumerate(stretches):
-        gaps = np.mean((timbres[founders] - timbres[i]) ** 2, axis=1)
-        near = (number for number in np.argsort(gaps)[:4] if _alike(stretch, stretches[founders[number]], gaps[number]))
-        group[i] = next(near, len(founders))
-        founders += [i] * int(group[i] == len(founders))
+def _groups(segments: Sequence[Segment], log_spectra: np.ndarray, thresholds: Thresholds) -> np.ndarray:
+    """Each segment joins the nearest group whose first member it cannot be told from, or else begins one."""
+    firsts: list[int] = []
+    group = np.empty(len(segments), int)
+    for i, segment in enumerate(segments):
+        gaps = np.mean((log_spectra[firsts] - log_spectra[i]) ** 2, axis=1)
+        nearest = np.argsort(gaps)[:NEAREST_GROUPS]
+        alike = [n for n in nearest if _are_alike(segment, segments[firsts[n]], gaps[n], thresholds)]
+        if alike:
+            group[i] = alike[0]
+        else:
+            group[i] = len(firsts)
+            firsts.append(i)
     return group
 
 
-def _alike(first: Stretch, second: Stretch, gap: float) -> bool:
-    allowed = min(first.scatter, second.scatter) * (0.4 + 1.5 / first.windows + 1.5 / second.windows)
-    return gap < allowed and first.finding.faults == second.finding.faults
+def _are_alike(first: Segment, second: Segment, gap: float, thresholds: Thresholds) -> bool:
+    scatters = thresholds.group_scatters + thresholds.group_sampling * (1 / first.windows + 1 / second.windows)
+    same_lines = first.physics.bearing_faults == second.physics.bearing_faults
+    return same_lines and gap < scatters * min(first.scatter, second.scatter)
 
 
-def _undeclared(source: Anchors, costs: np.ndarray, speeds: np.ndarray, vouched: np.ndarray) -> np.ndarray:
-    """Any name may go unused or be used by all. Only groups at one speed are nudged apart."""
-    free = vouched | source.healthy
-    free[:, -1] = True
-    if source.novelty is None:  # On a strange machine, losing a contest for a name is no sign of a new fault.
-        costs[:, -1] += SHARING_PRICE * (costs.argmin(axis=1) < costs.shape[1] - 1)
+def _without_a_mix(source: Anchors, costs: np.ndarray, firsts: Sequence[Segment]) -> np.ndarray:
+    """Any name may go unused or be used by all. But groups at one speed are probably different states."""
+    thresholds = source.thresholds
+    may_share = np.array([source.confirmed(segment.physics) for segment in firsts]) | source.healthy
+    may_share[:, -1] = True
+    if source.novelty is None:  # On another machine, to lose a name to another group is no sign of a new fault.
+        costs[:, -1] += thresholds.sharing_cost * (costs.argmin(axis=1) < costs.shape[1] - 1)
+    speeds = np.array([segment.rpm for segment in firsts])
     order = np.argsort(speeds)
+    steps_up = np.flatnonzero(speeds[order][1:] > thresholds.same_speed * speeds[order][:-1]) + 1
     shares = np.empty_like(costs)
-    for alike in np.split(order, np.flatnonzero(speeds[order][1:] > SAME_SPEED * speeds[order][:-1]) + 1):
-        shares[alike] = _shared_out(
-            costs[alike], np.ones(len(alike)), np.ones(costs.shape[1]), SHARING_PRICE * ~free[alike]
-        )
+    for alike in np.split(order, steps_up):
+        most = thresholds.sharing_cost * ~may_share[alike]
+        shares[alike] = _assigned(costs[alike], np.ones(len(alike)), np.ones(costs.shape[1]), most, thresholds)
     return shares
 
 
-def _shared_out(costs: np.ndarray, mass: np.ndarray, room: np.ndarray, most: np.ndarray) -> np.ndarray:
+def _assigned(
+    costs: np.ndarray, mass: np.ndarray, capacity: np.ndarray, most: np.ndarray, thresholds: Thresholds
+) -> np.ndarray:
+    """`_sinkhorn`, padded so that few programs serve all sizes."""
     padding = (0, -len(costs) % 64)
-    shares = _auction(np.pad(costs, (padding, (0, 0))), np.pad(mass, padding), room, np.pad(most, (padding, (0, 0))))
+    padded_costs, padded_most = (np.pad(x, (padding, (0, 0))) for x in (costs, most))
+    shares = _sinkhorn(padded_costs, np.pad(mass, padding), capacity, padded_most, thresholds.temperature)
     return np.asarray(shares, float)[: len(costs)]
 
 
 @jax.jit
-def _auction(
-    costs: Float[Array, "g n"], mass: Float[Array, " g"], room: Float[Array, " n"], most: Float[Array, "g n"]
+def _sinkhorn(
+    costs: Float[Array, "g n"],
+    mass: Float[Array, " g"],
+    capacity: Float[Array, " n"],
+    most: Float[Array, "g n"],
+    temperature: float,
 ) -> Float[Array, "g n"]:
-    """Sinkhorn's iteration with bounded prices: a name costs more while it is over-full, but at most `most`."""
+    """Each group's share of each name: softmax(-(costs + min(penalty, most)) / temperature).
 
-    def shares(prices: Array) -> Array:
-        return jax.nn.softmax(-(costs + jnp.minimum(prices, most)) / TEMPERATURE)
+    A name's penalty rises by temperature * log(load / capacity), where its load is the mass that it is given.
+    """
 
-    def reprice(_: int, prices: Array) -> Array:
-        load = jnp.sum(mass[:, None] * shares(prices), axis=0)
-        return jnp.clip(prices + TEMPERATURE * jnp.log(load / room + 1e-9), 0, most.max())
+    def shares(penalties: Array) -> Array:
+        return jax.nn.softmax(-(costs + jnp.minimum(penalties, most)) / temperature)
 
-    return shares(jax.lax.fori_loop(0, 1000, reprice, jnp.zeros_like(room)))
+    def update(_: int, penalties: Array) -> Array:
+        load = jnp.sum(mass[:, None] * shares(penalties), axis=0)
+        return jnp.clip(penalties + temperature * jnp.log(load / capacity + 1e-9), 0, most.max())
+
+    return shares(jax.lax.fori_loop(0, 1000, update, jnp.zeros_like(capacity)))
 
 
 def _means(rows: np.ndarray, group: np.ndarray) -> np.ndarray:

@@ -1,0 +1,95 @@
+"""Every tuned number that decides a verdict."""
+
+import math
+from dataclasses import asdict, dataclass
+
+from jaxvib.errors import InputError
+
+_SEARCHED = ("slip", "speed_error")  # The work grows with these.
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The numbers that decide a verdict. A model stores those with which it was made.
+
+    The defaults were set by trial on the CWRU, HIT-SM, ADI and PHM09 rigs and on simulated ones, all in view. Only
+    `min_depth` was also checked on a rig left out. A comment in the source explains each, and a share is of 1.
+
+    >>> stricter = Thresholds(min_depth=0.2)
+    >>> stricter.min_depth, stricter.slip
+    (0.2, 0.02)
+    """
+
+    # What a recording must offer. A fault may be named from less than it takes to rule one out.
+    min_revolutions: float = 10
+    revolutions_to_clear: float = 16
+    bandwidth_to_clear_hz: float = 2000  # Impacts ring in a structure's resonances, which seldom lie lower.
+    bandwidth_to_clear_bpfi: float = 6  # The same, in multiples of the inner race's rate.
+
+    # The shaft.
+    speed_error: float = 0.07  # The share by which a stated speed may be off.
+    speed_change_db: float = 12  # How much better a speed that far off must fit than the stated one.
+    speed_precision: float = 0.002  # The share by which the refined speed may be off.
+    rotation_tolerance: float = 0.015  # How near, as a share, a line must lie to a shaft harmonic to show rotation.
+    rotation_significance: float = 1  # A comb this significant shows rotation by itself.
+    strong_db: float = 40  # The height of a 1x or 2x line that is reported,
+    strong_share: float = 0.25  # if it also holds this share of the velocity's power.
+
+    # A bearing's combs of lines.
+    slip: float = 0.02  # The share by which a rate may differ from the geometry's.
+    significance: float = 1.55  # A comb's least height, in multiples of the dB that chance gives.
+    min_depth: float = 0.125  # Its least depth of modulation.
+    further_depth: float = 0.1  # A second fault's least depth,
+    further_share: float = 0.3  # its least share of the first one's,
+    further_significance: float = 0.5  # and its least significance.
+    cage_share: float = 0.65  # The share of the cage rate's low harmonics' depth that a cage's high ones have.
+    cage_preference: float = 1.3  # A cage's harmonics include the outer race's, so it wins where the two are close.
+    isolation_db: float = 4  # By which a comb overtops its neighbours, unlike the harmonics of a knock once a turn.
+    odd_margin: float = 0.5  # The margin of lines that name no fault, but forbid `healthy`,
+    odd_significance: float = 1.5  # and their significance, if they lie at no rate of the bearing.
+    impulsive_kurtosis: float = 5  # Impacts that lower the confidence in `healthy`,
+    sparse_kurtosis: float = 20  # and ones that forbid it beside faint lines.
+
+    # The confidence is a logistic function of the margin.
+    confidence_offset: float = 0.5
+    confidence_slope: float = 3
+    impulsive_confidence: float = 0.7  # The most for `healthy` where there are impacts.
+
+    # A baseline.
+    unchanged_db: float = 3  # Lines within this of a known-good record's are no fault.
+    risen_db: float = 6  # Faint lines that have risen by this are one,
+    risen_significance: float = 0.5  # if they are this significant.
+    baseline_confidence: float = 0.8  # In a label that the baseline changed.
+
+    # The anchored method. Its costs are negative log-likelihoods.
+    log_spectrum_weight: float = 1
+    envelope_spectrum_weight: float = 1
+    order_spectrum_weight: float = 2
+    same_path_distance: float = 0.2  # Log spectra farther apart come by different paths, and say little of the fault.
+    presence_slope: float = 6  # From a margin to the log-odds that a fault's lines are there.
+    stray_presence: float = 0.03  # The chance that lines are found where they should not be,
+    shown_presence: float = 0.8  # where they should,
+    hidden_presence: float = 0.3  # where a ball or a cage is damaged,
+    other_presence: float = 0.2  # and at most, where another part is.
+    healthy_bonus: float = 0.8  # Most machines are healthy, so a fault must match better by this.
+    convincing_cost: float = -3.6  # A worse match is no reason to name a fault that shows no lines.
+    unrelated_cost: float = -3.0  # Where no lines speak for any name, a worse match names nothing.
+    compound_cost: float = 0.3  # Of a compound that the source never showed.
+    contradiction_cost: float = 2.2  # `unknown` wins where the lines contradict every name by more.
+    novelty_margin: float = 1.2  # Over the usual cost between classes: a worse match on a known machine is news.
+    sharing_cost: float = 1.5  # For two groups that differ at one speed to share a name.
+    mix_cost: float = 4  # The most for a group to take a class past its share of a declared mix.
+    same_speed: float = 1.05  # The ratio within which speeds count as one.
+    group_scatters: float = 0.4  # How far apart two long segments of one group lie, in their scatters,
+    group_sampling: float = 1.5  # and how much farther for each, over its number of windows.
+    familiar_scatters: float = 4  # How far from an anchor a window takes its name.
+    temperature: float = 0.2  # From costs to probabilities.
+
+    # An adaptation is trusted if each check reaches this share.
+    trusted_share: float = 0.9
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            low, high = (0, 0.5) if name in _SEARCHED else (-math.inf if name.endswith("_cost") else 0, math.inf)
+            if not low < value < high:
+                raise InputError(f"the threshold {name} cannot be {value}: give a number between {low} and {high}")

@@ -1,1 +1,0 @@
-"""Signal processing as pure functions. Time is the last axis."""

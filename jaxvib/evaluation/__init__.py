@@ -1,1 +1,0 @@
-"""Scores on arrays of probabilities."""

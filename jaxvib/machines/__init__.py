@@ -1,0 +1,1 @@
+"""Machines, their components, and the rates at which those show their faults."""

@@ -1,0 +1,1 @@
+"""The methods that train a network: one way to fit, and an objective each."""

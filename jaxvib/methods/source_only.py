@@ -1,9 +1,0 @@
-"""No adaptation: the score that every other method has to beat."""
-
-from jaxvib.methods.base import Batch, Method, Terms, gather
-
-
-class SourceOnly(Method):
-    def __call__(self, batch: Batch) -> Terms:
-        loss = self.classification(gather(self.network(batch.source, train=True)), batch.labels)
-        return {"loss": loss, "classification": loss}

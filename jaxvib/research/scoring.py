@@ -1,0 +1,104 @@
+"""Scoring predictors on held-out data: the only use of a target's labels."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from jaxvib.data.labels import HEALTHY, faults
+from jaxvib.data.recording import Recording
+from jaxvib.diagnosis.assessment import Assessment
+from jaxvib.features.windows import Windowing
+from jaxvib.methods.base import Fitted
+from jaxvib.methods.predictor import Predictor
+from jaxvib.methods.stream import Stream
+from jaxvib.research import metrics
+from jaxvib.research.task import Task
+from jaxvib.research.trust import trust
+
+# Curves and plots show about this many windows of a domain.
+SAMPLED_WINDOWS = 160
+
+Sample = list[tuple[Recording, np.ndarray]]
+Answers = list[list[str]]  # the label given to each window of each recording
+
+
+def sample_windows(recordings: Sequence[Recording], windowing: Windowing, about: int = SAMPLED_WINDOWS) -> Sample:
+    """Some recordings, each with some of its windows."""
+    chosen, sample = recordings[:: math.ceil(len(recordings) / about) or 1], []
+    for recording in chosen:
+        windows = windowing.at(recording.signal).cut(windowing.resampled(recording.signal))
+        sample.append((recording, windows[:: math.ceil(len(windows) * len(chosen) / about)].copy()))
+    return sample
+
+
+def answers(predictor: Predictor, recordings: Sequence[Recording]) -> Answers:
+    """By the path that users' predictions take."""
+    streams = ((Stream(predictor, recording, examines=False), recording.signal.samples) for recording in recordings)
+    return [[row.label for row in stream.push(samples) + stream.close()] for stream, samples in streams]
+
+
+class Scorer:
+    """For the predictors of one task. A source-only twin that several share is run once."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self._labelled = [recording for recording in task.target.test if recording.label]
+        self._twins: dict[Predictor, Answers] = {}
+
+    def results(self, fitted: Fitted, opinions: Sequence[Assessment] | None) -> dict[str, Any]:
+        """Trust rests on the anchored method's `opinions` of the target's shown part."""
+        task, (adapted, twin, *_) = self.task, fitted
+        if twin and twin not in self._twins:
+            self._twins[twin] = answers(twin, self._labelled)
+        said = answers(adapted, task.target.shown) if adapted else []
+        tests = {
+            "source": _against_truth(task.source.test, answers(adapted, task.source.test) if adapted else []),
+            "target": _against_truth(task.target.test, said),
+            "source_only_target": _against_truth(self._labelled, self._twins[twin] if twin else []),
+        }
+        scores = {name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]}
+        for table in scores.values():
+            table["false_alarm_rate"] = metrics.alarm_rate(table, HEALTHY)
+        is_paired = {"target", "source_only_target"} <= set(scores)
+        return {
+            **{f"{name}_accuracy": scores[name]["accuracy"] if name in scores else None for name in tests},
+            "p_value": metrics.mcnemar(_right(*tests["target"]), _right(*tests["source_only_target"]))
+            if is_paired
+            else None,
+            "trust": adapted and trust(said, opinions, scores["source"]["accuracy"], adapted.thresholds),
+            "window_seconds": task.windowing.seconds,
+            "simulated": task.simulated,
+            "split": {"source": task.source.by, "target": task.target.by},
+            "same_specimens": task.same_specimens,
+            "scores": scores,
+        }
+
+    def curve_point(self, network: Any) -> dict[str, float | None]:
+        """A network's accuracies on a sample of the held-out windows, which is quick enough for every epoch."""
+        point: dict[str, float | None] = {}
+        for side, (truth, windows) in self._watched.items():
+            said = [network.labels[best] for best in network.probabilities(windows).argmax(axis=1)] if truth else []
+            point[f"{side}_accuracy"] = float(np.mean(_right(truth, said))) if truth else None
+        return point
+
+    @cached_property
+    def _watched(self) -> dict[str, tuple[list[str], np.ndarray]]:
+        watched = {}
+        for side, recordings in (("source", self.task.source.test), ("target", self._labelled)):
+            sample = sample_windows(recordings, self.task.windowing)
+            truth = [recording.label or "" for recording, rows in sample for _ in rows]
+            watched[side] = truth, np.array([row for _, rows in sample for row in rows])
+        return watched
+
+
+def _against_truth(recordings: Sequence[Recording], said: Answers) -> tuple[list[str], list[str]]:
+    """Of the labelled recordings' windows. Empty if there are no recordings, or no answers."""
+    pairs = [(r.label, label) for r, labels in zip(recordings, said, strict=False) if r.label for label in labels]
+    return [truth for truth, _ in pairs], [label for _, label in pairs]
+
+
+def _right(truth: Sequence[str], said: Sequence[str]) -> list[bool]:
+    return [faults(true) == faults(answer) for true, answer in zip(truth, said, strict=True)]
