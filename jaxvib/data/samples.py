@@ -52,11 +52,14 @@ def even_blocks(channel: Channel, notes: list[str]) -> Iterator[Block]:
     last, position = np.empty(0), 0.0  # the latest sample, and how far it lies past a point of the grid
     is_uneven = channel.clock and channel.clock.uneven
     note = "uneven times were resampled to their mean rate" if is_uneven else "dropped samples were filled in"
+    if channel.clock and channel.clock.timing == "packets":
+        notes.append("the times are those of packets, so the rate is their mean")
     for samples, gaps, periods in channel.blocks():
         if periods is None and not position:
             yield Block(samples, gaps)
         else:
-            notes += [note] * (note not in notes)
+            if note not in notes:
+                notes.append(note)
             positions = position + np.cumsum(np.ones(len(samples)) if periods is None else periods)
             grid = np.arange(1, np.floor(positions[-1]) + 1)
             known = np.r_[[position][: len(last)], positions], np.r_[last, samples]

@@ -10,11 +10,12 @@ from jaxvib.data.samples import clean_span, varying
 from jaxvib.errors import InputError
 from jaxvib.readers.channels import Channel, SignalFile, matching
 from jaxvib.readers.clock import times_in
-from jaxvib.readers.names import folded, names_speed, seconds_per_unit
+from jaxvib.readers.names import names_speed, seconds_per_unit, words
 
-_RPM_IN = {"hz": 60.0, "1/s": 60.0, "rps": 60.0, "rev/s": 60.0, "rad/s": 30 / math.pi}
+_RPM_IN = {"hz": 60.0, "1 s": 60.0, "rps": 60.0, "rev s": 60.0, "rad s": 30 / math.pi}
 _LEAST_UNNAMED_RPM = 100  # a lower value with no unit may as well be in Hz, or volts
-_MAX_SPEED_STEP = 0.2  # of the level, from one sample to the next
+_LEAP = 0.2  # of the level, from one sample to the next
+_SPEED_SWING, _STATED_SPEED_SWING = 0.08, 0.5  # of the level: the most by which a speed goes to and fro
 
 
 def find_tacho(file: SignalFile, wanted: str | int) -> Channel:
@@ -43,34 +44,34 @@ def rotation_from(
     def blocks() -> Iterator[np.ndarray]:
         return clean_span(tacho, own_rate, start, stop, [])
 
-    rpm_in_one = _rpm_in_one(tacho, values)
-    try:
-        if rpm_in_one and (names_speed(tacho.name, "") or tacho.unit) and not _swings(values):
-            raise InputError("holds no pulses")
+    stated = _rpm_in_stated_unit(tacho)
+    may_be_speed = _is_smooth(values) and (stated or (not tacho.unit and np.median(values) >= _LEAST_UNNAMED_RPM))
+    if may_be_speed and not _oscillates(values, _STATED_SPEED_SWING if stated else _SPEED_SWING):
+        rotation = rotation_of_speeds(block * (stated or 1) / 60 / own_rate for block in blocks())
+    else:
         rotation = track_rotation(varying(blocks()), pulses_per_rev=pulses_per_rev)
-    except InputError:
-        if not rpm_in_one:
-            raise
-        rotation = rotation_of_speeds(block * rpm_in_one / 60 / own_rate for block in blocks())
     if own_rate == rate:
         return rotation
     return rotation.stretched(rate / own_rate, sum(map(len, clean_span(channel, rate, start, stop, []))))
 
 
-def _rpm_in_one(tacho: Channel, values: np.ndarray) -> float | None:
-    """The rpm for which a value of 1 stands, if the channel may hold the speed itself."""
-    if not len(values) or values.min() < 0 or np.abs(np.diff(values)).max(initial=0) > _MAX_SPEED_STEP * values.max():
-        return None
-    if unit := _RPM_IN.get(folded(tacho.unit or tacho.name.rpartition("_")[2])):
-        return unit
-    says_rpm = "rpm" in tacho.name.lower() or names_speed("", tacho.unit or "")
-    return 1.0 if says_rpm or (not tacho.unit and np.median(values) >= _LEAST_UNNAMED_RPM) else None
+def _rpm_in_stated_unit(tacho: Channel) -> float | None:
+    if "rpm" in tacho.name.lower() or names_speed("", tacho.unit or ""):
+        return 1.0
+    unit = f" {words(tacho.unit or tacho.name)}"
+    return next((rpm for ending, rpm in _RPM_IN.items() if unit.endswith(f" {ending}")), None)
 
 
-def _swings(values: np.ndarray) -> bool:
-    """Whether it goes to and fro over much of its level, as a pick-up's sine does and no shaft's speed."""
-    above = values > values.mean()
-    return bool(np.ptp(values) > 0.5 * values.mean() and np.count_nonzero(above[1:] != above[:-1]) > 8)
+def _is_smooth(values: np.ndarray) -> bool:
+    """Whether it is never negative, and leaps at most as the shaft starts and stops."""
+    return bool(len(values) and values.min() >= 0 and np.sum(np.abs(np.diff(values)) > _LEAP * values.max()) <= 2)
+
+
+def _oscillates(values: np.ndarray, swing: float) -> bool:
+    """Whether it goes to and fro by more than this share of its level, as a pick-up's sine does."""
+    low, high = np.quantile(values, [0.1, 0.9])
+    crossings = np.count_nonzero(np.diff((values >= high)[(values >= high) | (values <= low)]))
+    return bool(high - low > swing * values.mean() and crossings > 8)
 
 
 def _pulse_positions(tacho: Channel, channel: Channel, rate: float) -> np.ndarray:

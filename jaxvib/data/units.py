@@ -9,12 +9,23 @@ import numpy as np
 from jaxvib.errors import InputError
 from jaxvib.readers.names import folded, words
 
-ACCELERATIONS = {"g": 9806.65, "mg": 9.80665, "m/s2": 1e3, "cm/s2": 10.0, "mm/s2": 1.0, "in/s2": 25.4, "ft/s2": 304.8}
+ACCELERATIONS = {
+    "g": 9806.65,
+    "mg": 9.80665,
+    "ug": 9.80665e-3,
+    "m/s2": 1e3,
+    "cm/s2": 10.0,
+    "mm/s2": 1.0,
+    "in/s2": 25.4,
+    "ft/s2": 304.8,
+}
 VELOCITIES = {"mm/s": 1.0, "m/s": 1e3, "cm/s": 10.0, "um/s": 1e-3, "in/s": 25.4}
 MILLIMETRES = ACCELERATIONS | VELOCITIES  # in each unit, a second or a second squared
 
 _OTHER_SPELLINGS = {"ms2": "m/s2", "mms2": "mm/s2", "mms1": "mm/s", "ips": "in/s", "inch/s": "in/s", "g's": "g"}
-_OTHER_UNITS = re.compile(r"[mμu]?v|volts?|counts?|lsb|pa|n|newtons?|[mμu]m|mils?|m?a")
+_OTHER_SPELLINGS["gal"] = "cm/s2"
+_FINE_UNITS = ("mg", "ug", "cm/s2", "mm/s2", "um/s")  # in which whole numbers are measurements, and not counts
+_OTHER_UNITS = re.compile(r"[mμu]?v|volts?|counts?|lsb|pa|n|newtons?|m?a|([mμu]m|mils?|in)( ?(pp|p-p|pk|rms))?")
 _UNIT_IN_NAME = re.compile(r"(?: (m|mm|in) (s2?)| (ips|mg)|acc.* (g))$")
 # No sensor's whole range is under 0.05 g or 0.5 mm/s, and no converter's step over it.
 _LEAST_FULL_SCALE = {False: 490.0, True: 0.5}
@@ -46,6 +57,8 @@ def unit_in_name(name: str) -> str | None:
     >>> unit_in_name("velocity_mm_s"), unit_in_name("accel_x_g"), unit_in_name("sensor_g")
     ('mm/s', 'g', None)
     """
+    if bracketed := next(filter(None, map(known_unit, re.findall(r"[(\[]([^()\[\]]+)", name))), None):
+        return bracketed
     match = _UNIT_IN_NAME.search(words(name))
     return known_unit("/".join(filter(None, match.groups()))) if match else None
 
@@ -73,7 +86,7 @@ def calibrate(
         )
     if unit and scale and full_scale and scale * MILLIMETRES[unit] < _LEAST_FULL_SCALE[is_velocity]:
         return Calibration(scale * full_scale, unit, is_velocity, [f"scale is taken as {unit} per count"])
-    if unit and not scale and not own and (full_scale or _are_whole(first_samples())):
+    if unit and not scale and own not in _FINE_UNITS and (full_scale or _are_whole(first_samples())):
         return Calibration(1.0, None, is_velocity, ["whole-number samples have no absolute level: give scale"])
     return Calibration(scale or 1.0, unit, is_velocity, [])
 

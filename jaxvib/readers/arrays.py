@@ -1,5 +1,6 @@
 """Arrays, and the nests of named arrays that NPZ, MAT, HDF5 and JSON files hold."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -16,6 +17,7 @@ from jaxvib.readers.table import Contents, Table, table_of
 
 MIN_SAMPLES = 32  # beside longer arrays, a shorter one holds settings
 _USUAL_CHANNELS = 64  # more may as well be the samples of a snapshot
+_MOST_TAGS = 8  # cells at either end of a snapshot's row, such as its time or its speed
 
 Place = tuple[str, ...]  # the names that lead to a value
 Columns = list[tuple[str, np.ndarray]]
@@ -39,6 +41,7 @@ def nested_contents(variables: Mapping[str, Any], signals_in: str | None) -> Con
     shortest = min(MIN_SAMPLES, max((max(value.shape) for value in arrays.values()), default=0))
     notes = [f"{_dotted(place)} = {value:g}" for place, value in numbers.items()][:12]
     groups: dict[tuple[Place, int], Columns] = defaultdict(list)
+    units: dict[str, str] = {}
     for place, value in arrays.items():
         is_short = max(value.shape) < shortest and not (value.size > 3 and (np.diff(value.ravel()) > 0).all())
         if is_short or (np.squeeze(value).ndim > 2 and len(arrays) > 1):
@@ -46,19 +49,22 @@ def nested_contents(variables: Mapping[str, Any], signals_in: str | None) -> Con
         else:
             columns = columns_of(value, signals_in, _dotted(place))
             groups[place[:-1], len(columns[0][1])] += columns
+            units |= {name: _unit(place, texts) for name, _ in columns}
     check_channel_count(sum(map(len, groups.values())))
-    rates, with_signals = _stated_rates(numbers), {struct for struct, _ in groups}
+    rates, with_signals = _stated_rates(numbers, texts), {struct for struct, _ in groups}
     # A time vector in a struct of its own serves the others of its length.
     lone = [own[0] for own in groups.values() if len(own) == 1 and is_axis(own[0][0], "", own[0][1].astype(float))]
     tables = []
     for (struct, length), columns in groups.items():
-        rate, times = _rate(struct, rates, with_signals), [axis for axis in lone if len(axis[1]) == length]
+        rate = _own_rate(struct, columns[0][0], numbers) or _rate(struct, rates, with_signals)
+        times = [axis for axis in lone if len(axis[1]) == length]
         title = texts.get((*struct, "name")) if len(columns) == 1 else None
-        units = dict.fromkeys(range(len(columns)), texts.get((*struct, "unit")) or texts.get((*struct, "units"), ""))
-        units = {i: unit for i, unit in units.items() if len(columns) == 1 or not names_time(columns[i][0])}
+        own_units = [units[name] for name, _ in columns]
         if not rate and len(times) == 1 and times[0] is not columns[0]:
-            columns = [*columns, ("time", times[0][1])]
-        tables.append(table_of(columns, rate=rate and Rate(rate), units=units, titles={0: title} if title else {}))
+            columns, own_units = [*columns, ("time", times[0][1])], [*own_units, units[times[0][0]]]
+        tables.append(
+            table_of(columns, rate=rate, units=dict(enumerate(own_units)), titles={0: title} if title else {})
+        )
     return Contents(tables, notes)
 
 
@@ -92,7 +98,10 @@ def oriented(table: Table, signals_in: str | None) -> Table:
     _signals_are_rows(head.shape, signals_in)
     matrix = np.concatenate(list(table.in_memory().blocks()))
     is_whole = (matrix == matrix.round()).all(axis=0)
-    is_tag = is_whole & (len(matrix) > 3 and is_whole.mean() < 0.1)
+    middle = matrix[:, _MOST_TAGS:-_MOST_TAGS] if matrix.shape[1] > 4 * _MOST_TAGS else matrix
+    is_far = (np.abs(matrix - np.median(middle)) > 2 * np.ptp(middle)).all(axis=0)
+    is_tag = is_far | (is_whole & (len(matrix) > 3 and is_whole.mean() < 0.1))
+    is_tag[_MOST_TAGS:-_MOST_TAGS] = False
     is_tag[0] |= names_time(table.names[0]) or names_index(table.names[0]) or table.units.get(0) == "s"
     rows = table_of(columns_of(matrix[:, ~is_tag], "rows"))
     return replace(rows, rate=table.rate, is_cut=table.is_cut)
@@ -131,17 +140,40 @@ def _leaves(value: Any, place: Place) -> Iterator[tuple[Place, np.ndarray | str]
         yield place, value.strip()
 
 
-def _stated_rates(numbers: dict[Place, float]) -> dict[Place, float]:
+def _unit(place: Place, texts: dict[Place, str]) -> str:
+    """That beside `x` as `x_unit`; or else, for a signal, the nearest `unit`, be it in a struct of settings."""
+    struct, name = place[:-1], words(place[-1])
+    if own := texts.get((*struct, f"{name} unit")) or texts.get((*struct, f"{name} units")):
+        return own
+    stated = {where[:-1]: text for where, text in texts.items() if where[-1] in ("unit", "units")}
+    around = [stated[place[:depth]] for depth in range(len(struct), -1, -1) if place[:depth] in stated]
+    is_only_one = len(stated) == 1 and "[" not in "".join(*stated)
+    return "" if names_time(name) else next(iter(around or (stated.values() if is_only_one else ())), "")
+
+
+def _stated_rates(numbers: dict[Place, float], texts: dict[Place, str]) -> dict[Place, Rate]:
     """A bare `rate` may be the shaft's, so it counts only where nothing else states one."""
-    rates = {place: rate for place, value in numbers.items() if (rate := rate_of_variable(place[-1], value))}
+    names = {
+        place: f"{place[-1]} {texts.get((*place[:-1], f'{words(place[-1])} unit'), '').lower()}" for place in numbers
+    }
+    rates = {place: rate for place, value in numbers.items() if (rate := rate_of_variable(names[place], value))}
     return {place: rate for place, rate in rates.items() if place[-1].lower() != "rate"} or rates
 
 
-def _rate(struct: Place, rates: dict[Place, float], with_signals: set[Place]) -> float | None:
+def _own_rate(struct: Place, name: str, numbers: dict[Place, float]) -> Rate | None:
+    """As `fs2` is that of `x2`, and `fs_tacho` that of `tacho`."""
+    for place, value in numbers.items():
+        key, ending = re.fullmatch(r"(fs|sr|sample_?rate|)_?(.*)", place[-1].lower(), re.DOTALL).groups()  # type: ignore[union-attr]
+        if place[:-1] == struct and key and ending and name.lower().endswith(ending):
+            return rate_of_variable(key, value)
+    return None
+
+
+def _rate(struct: Place, rates: dict[Place, Rate], with_signals: set[Place]) -> Rate | None:
     """The rate stated in `struct`, round it, or in a struct of settings nearby; None if they disagree."""
     for depth in range(len(struct), -1, -1):
         inside = {place[:-1] for place in rates if place[:depth] == struct[:depth]}
         holders = inside & {struct[:depth]} or inside - with_signals
         if found := [rate for place, rate in rates.items() if place[:-1] in holders]:
-            return found[0] if np.allclose(found, found[0], rtol=1e-3) else None
+            return found[0] if np.allclose([rate.hertz for rate in found], found[0].hertz, rtol=1e-3) else None
     return None

@@ -14,6 +14,7 @@ from jaxvib.readers.table import Contents, Table, block_rows
 
 _WRONG_LENGTH = re.compile(r"^ *(?:riff|riff size|data) *: (\d+) \(should be (\d+)\)", re.IGNORECASE | re.MULTILINE)
 _UNFILLED = (2**31, 2**32, 2**63)  # recorders leave the length a little under one of these, or at 0
+_OTHER_CHUNK = re.compile(rb"[\0]?([A-Za-z_][A-Za-z\d _]{3}...\0|ID3|TAG)", re.DOTALL)
 _SLACK = 64  # bytes by which writers miscount
 
 
@@ -38,12 +39,16 @@ def read_audio(path: Path, _: str | None) -> Contents:
 
 
 def _opened(path: Path) -> soundfile.SoundFile:
-    """libsndfile takes a length of 0 at its word, so that is filled in, in memory."""
-    if (file := soundfile.SoundFile(path)).frames:
-        return file
-    file.close()
+    """libsndfile takes a length that is 0, or stale, at its word. That is corrected, in memory."""
     with path.open("rb") as raw:
+        start, size = raw.read(2**16), path.stat().st_size
+        at = start.find(b"data") + 8
+        stated = int.from_bytes(start[at - 4 : at], "little")
+        raw.seek(at + stated + stated % 2)
+        more = raw.read(_SLACK)
+        are_samples = len(more) == _SLACK and not _OTHER_CHUNK.match(more) and (any(more) or not stated)
+        if not (start.startswith(b"RIFF") and at > 8 and are_samples):
+            return soundfile.SoundFile(path)
         copy = mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_COPY)
-    if (at := copy.find(b"data\0\0\0\0", 0, 2**16)) > 0 and copy[at + 8 : at + 12] != b"LIST":
-        copy[at + 4 : at + 8] = min(len(copy) - at - 8, 2**32 - 1).to_bytes(4, "little")
+    copy[at - 4 : at] = min(size - at, 2**32 - 1).to_bytes(4, "little")
     return soundfile.SoundFile(copy)

@@ -113,7 +113,9 @@ def find_channels(format: str, contents: Contents) -> SignalFile:
         weights = [clock_weights(axis.column, head) for axis in own_axes]
         clock = _best([fit_clock(each, c.name, c.unit or "", head) for c, each in zip(own_axes, weights, strict=True)])
         if signals := [c for c in columns if not any(c.column in each for each in weights)]:
-            rate = reconciled(clock.rate if clock else None, table.rate, _CONFLICT)
+            found = clock.rate if clock else None
+            stated = table.rate if not found or (table.rate and table.rate.is_credible) else None
+            rate = reconciled(found, stated, _CONFLICT)
             check_rate(rate.hertz if rate and rate.is_credible else None)
             channels += [replace(c, clock=clock, rate=rate) for c in signals]
         axes += own_axes
@@ -165,5 +167,5 @@ def _role(axis: Channel, weights: dict[int, float], clock: Clock | None) -> str:
     name += f", with the {len(weights) - 1} before it," * (len(weights) > 1)
     if not (clock and clock.weights == weights and clock.rate and clock.rate.is_credible):
         return f"{name} counts rows or time, and gives no rate"
-    manner = ", unevenly" * clock.uneven + ", stamped by the packet" * clock.packets
+    manner = {"uneven": ", unevenly", "packets": ", stamped by the packet"}.get(clock.timing, "")
     return f"{name} is the time{manner}, at {clock.rate.hertz:.8g} Hz" + " if it is in seconds" * clock.rate.guessed

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain, repeat, takewhile
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from jaxvib.readers.names import names_index, names_speed, names_time, seconds_p
 from jaxvib.readers.rates import Rate, roundest
 
 MAX_DROPPED, MAX_DROPPED_SHARE = 16, 0.2  # samples in a row, and of all; more make a gap
-_MAX_PACKET = 256  # samples; longer bursts are snapshots with pauses between them
+_MAX_PACKET, _MAX_PACKET_SECONDS = 256, 0.3  # longer or rarer bursts are snapshots with pauses between them
 _DAY = 86400.0
 _MIN_TICKS = 16
 _RECURRENCES = 8  # a step that occurs this often is ordinary
@@ -21,15 +22,19 @@ _MAX_RATE_ERROR = 0.05  # a coarser time column gives no rate
 class Clock:
     """The sum of some columns by their `weights` advances by `period` a row, and ordinarily by less than `longest`.
 
-    If it is `uneven`, the samples were taken when it says. Otherwise they are even, however it is rounded or jitters.
+    With `uneven` timing, the samples were taken when it says. Otherwise they are even, even where one time stands for
+    several of them because it is `rounded`, or where they were stamped as they arrived, in `packets`.
     """
 
     weights: dict[int, float]
     period: float
     longest: float
     rate: Rate | None
-    uneven: bool
-    packets: bool
+    timing: Literal["even", "rounded", "packets", "uneven"]
+
+    @property
+    def uneven(self) -> bool:
+        return self.timing == "uneven"
 
     def periods(self, times: np.ndarray) -> np.ndarray:
         """The periods that pass from each time to the next: more than 1 where samples were dropped, NaN at a gap."""
@@ -37,7 +42,8 @@ class Clock:
         is_long = _are_long(steps, self.period, self.longest)
         periods = steps / self.period if self.uneven else np.where(is_long, np.round(steps / self.period), 1)
         is_gap = ~((steps >= 0) & (periods <= MAX_DROPPED + 1))
-        if not self.uneven and (1 - MAX_DROPPED_SHARE) * periods[~is_gap].sum() > len(periods) + MAX_DROPPED:
+        too_many = (1 - MAX_DROPPED_SHARE) * periods[~is_gap].sum() > len(periods) + MAX_DROPPED
+        if self.timing in ("rounded", "packets") or (too_many and not self.uneven):
             is_gap |= is_long
         return np.where(is_gap, np.nan, periods)
 
@@ -81,20 +87,22 @@ def fit_clock(weights: dict[int, float], name: str, unit: str, head: np.ndarray)
     steps = _steps(values := times_in(head, weights))
     if np.count_nonzero(steps > 0) < max(1, min(len(steps) // 2, _MIN_TICKS)) or np.isnan(steps).mean() > 0.1:
         return None
-    steps, packets = _longest_stretch(steps)
+    scale = None if len(weights) > 1 else seconds_per_unit(name, unit)
+    steps, bunched, longest = _longest_stretch(steps, scale or 1)
     times = np.r_[0, np.cumsum(steps)]
     if times[-1] < 1 / OVERLOAD:
         return None
-    counts = np.ones(len(steps)) if packets else _periods_if_dropped(steps, times)
+    counts = np.ones(len(steps)) if bunched else _periods_if_dropped(steps, times)
     period, residuals = _line(times, counts)
-    recurring = np.sort(steps)[-min(_RECURRENCES, 1 + len(steps) // 4)]
+    error = float(np.ptp(residuals) / times[-1]) + 1e-9
     # The times of even samples stay near a line. Those of uneven ones wander off.
     wander = np.ptp(np.quantile(residuals, [0.01, 0.99]))
-    uneven = bool(not packets and counts.max() == 1 and np.median(steps) > 0 and wander > 2.5 * recurring)
-    period, error = (float(steps.mean()), 1e-4) if uneven else (period, float(np.ptp(residuals) / times[-1]) + 1e-9)
-    longest = 1.5 * (period if counts.max() > 1 else recurring if packets else steps.max())
+    recurring = np.sort(steps)[-min(_RECURRENCES, 1 + len(steps) // 4)]
+    if uneven := bool(not bunched and counts.max() == 1 and wander > 2.5 * recurring):
+        period, error = float(steps.mean()), 1e-4
+    if not bunched:
+        longest = 1.5 * (period if counts.max() > 1 else steps.max())
 
-    scale = None if len(weights) > 1 else seconds_per_unit(name, unit)
     is_counter = names_time(name) or names_index(name) or len(weights) > 1
     is_unread = not name.strip("# ") or name.endswith("]") or not name.isascii()
     leads = (0 in weights or abs(values[0]) <= 2 * period) and (is_unread or not uneven)
@@ -103,23 +111,29 @@ def fit_clock(weights: dict[int, float], name: str, unit: str, head: np.ndarray)
     if (scale or is_guess) and error < _MAX_RATE_ERROR:
         rate = Rate(roundest(1 / (period * (scale or 1)), min(error, 2e-4)), error, is_guess, uneven)
     if is_counter or (rate and rate.is_credible) or (error < 1e-6 and not (times % 1).any()) or (rate and is_unread):
-        return Clock(weights, period, float(longest), rate, uneven, packets)
+        return Clock(weights, period, float(longest), rate, "uneven" if uneven else bunched or "even")
     return None
 
 
-def _longest_stretch(steps: np.ndarray) -> tuple[np.ndarray, bool]:
-    """The steps between two gaps, and whether the samples were stamped as they arrived, in packets."""
+def _longest_stretch(
+    steps: np.ndarray, seconds: float
+) -> tuple[np.ndarray, Literal["rounded", "packets"] | None, float]:
+    """The steps between two gaps, why they come in bunches if they do, and the longest that is no gap."""
     usual = np.median(steps[steps > 0])
     leaps, rest = steps[steps > 3 * usual], steps[(steps >= 0) & (steps <= 3 * usual)]
-    packets = (
-        len(leaps) >= max(_RECURRENCES, len(rest) / _MAX_PACKET) and np.median(leaps) * len(leaps) > 3 * rest.sum()
-    )
-    ordinary = 3 * (np.median(leaps) if packets else usual)
+    bunched: Literal["rounded", "packets"] | None = "rounded" if np.median(rest) == 0 else None
+    if len(leaps) >= max(_RECURRENCES, len(rest) / _MAX_PACKET):
+        leap = np.median(leaps)
+        if leap * len(leaps) > 3 * rest.sum() and leap * seconds < _MAX_PACKET_SECONDS:
+            usual, bunched = leap, "packets"
+    # Among regular leaps, a double one is a lost packet.
+    multiples = steps[steps > usual / 3] / usual
+    ordinary = usual * (1.5 if bunched and np.mean(np.abs(multiples - multiples.round()) < 0.25) > 0.95 else 3)
     period = steps[(steps >= 0) & (steps <= ordinary)].mean()
-    gaps = np.flatnonzero(_are_long(steps, period, max(ordinary, (MAX_DROPPED + 1.5) * period)))
-    edges = np.r_[-1, gaps, len(steps)]
-    longest = np.argmax(np.diff(edges))
-    return steps[edges[longest] + 1 : edges[longest + 1]], bool(packets)
+    longest = ordinary if bunched else max(ordinary, (MAX_DROPPED + 1.5) * period)
+    edges = np.r_[-1, np.flatnonzero(_are_long(steps, period, longest)), len(steps)]
+    best = np.argmax(np.diff(edges))
+    return steps[edges[best] + 1 : edges[best + 1]], bunched, longest
 
 
 def _periods_if_dropped(steps: np.ndarray, times: np.ndarray) -> np.ndarray:

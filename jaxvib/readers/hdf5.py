@@ -11,6 +11,7 @@ import h5py
 from jaxvib.errors import InputError
 from jaxvib.readers.arrays import nested_contents
 from jaxvib.readers.limits import SMALL_BYTES, Claim, check_claims
+from jaxvib.readers.rates import rate_of_variable
 from jaxvib.readers.table import Contents
 
 INTERNAL = ["#refs#", "#subsystem#"]  # MATLAB's groups that are no variables
@@ -29,8 +30,11 @@ def read_hdf5(path: Path, signals_in: str | None) -> Contents:
         nodes = {"": _attributes(file)}
         for name, item in items.items():
             parent, _, own = name.rpartition("/")
-            nodes[name] = _attributes(item) | ({"": item[()]} if name in arrays else {})
-            nodes[parent][own] = nodes[name][""] if list(nodes[name]) == [""] else nodes[name]
+            nodes[parent][own] = nodes[name] = attributes = _attributes(item)
+            if name in arrays and any(rate_of_variable(key, 1.0) for key in attributes):
+                attributes[""] = item[()]
+            elif name in arrays:
+                nodes[parent] |= {own: item[()]} | {f"{own}_{key}": value for key, value in attributes.items()}
     return nested_contents(nodes[""], signals_in)
 
 

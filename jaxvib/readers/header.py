@@ -9,6 +9,8 @@ from jaxvib.readers.names import is_unit, names_time, other_domain, words
 from jaxvib.readers.rates import Rate, rate_in_text
 
 _MAX_SETTINGS = 99  # in one line
+_PLAINLY_THE_RATE = re.compile(r"\W*samp", re.IGNORECASE)
+_UNIT_STATEMENT = re.compile(r"\W*(?:y[ _]?|engineering )?units?[\s:=,;|]+([^\s,;|]+)[\s,;|]*", re.IGNORECASE)
 _AXIS_STATEMENT = re.compile(r"(?:x (?:axis )?(?:dimension|units?|label)|abscissa|domain) (\w+)")
 
 
@@ -16,8 +18,8 @@ def names_and_units(
     header: list[str], delimiter: str | None, columns: list[int], width: int
 ) -> tuple[list[str], list[str]]:
     """From the row with the most different words, and a row of units. Blank where there are none."""
-    rows = []
-    for line in header:
+    rows, common = [], [match[1] for line in header if (match := _UNIT_STATEMENT.fullmatch(line))]
+    for line in (line for line in header if not _UNIT_STATEMENT.fullmatch(line)):
         line = re.sub(r"^\s*[#%]+ *(?=\w)", "", line)
         cells = split_cells(line, delimiter) if delimiter else split_aligned(line, width)
         if len(cells) > columns[-1] and (len(columns) == 1 or any(cells[1:])) and not rate_in_text(line):
@@ -35,6 +37,12 @@ def names_and_units(
             units = [cell.strip("()[]-") if at or is_unit(cell) or columns[0] else "" for at, cell in enumerate(own)]
         elif (count := len({cell for cell in own if _is_name(cell)})) >= most and not any(cells[width + 2 :]):
             names, most = own, count
+    if common:  # one unit for all signals
+        units = [
+            unit or ("" if names_time(name) or "(" in name else common[-1])
+            for name, unit in zip(names, units, strict=True)
+        ]
+        units[0] = units[0] if any(names) or len(columns) == 1 else ""  # It may be the time.
     return names, units
 
 
@@ -55,4 +63,5 @@ def stated_rate(lines: list[str], delimiter: str | None) -> Rate | None:
         elif len(values) == 1:
             statements.append(f"{key}: {values.pop()}")
     statements += [f"{key}: {value}" for pair in pairwise(rows) for key, value in zip(*pair, strict=False)]
-    return next(filter(None, map(rate_in_text, statements)), None)
+    rates = [(rate, bool(_PLAINLY_THE_RATE.match(line))) for line in statements if (rate := rate_in_text(line))]
+    return max(rates, key=lambda each: (each[1], not each[0].guessed))[0] if rates else None

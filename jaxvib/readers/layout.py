@@ -18,6 +18,8 @@ BLANK_CELL = '""'  # how a blank cell differs from an empty line in a table of o
 _DRESSED_NUMBER = re.compile(r"[-+(]?(\d{1,3}([.,'\s]\d{3})+([.,]\d+)?|\d+[.,]\d+ ?[-)a-zA-Z%]{1,3})")
 # Such as `#DIV/0!` and `about 0.125`.
 _SPOILT_NUMBER = re.compile(r"#[A-Z/0]+[!?]|[^\d:=]*\d+[.,\N{FULLWIDTH FULL STOP}]\d{3,}\D*")
+_NUMBER_IN_TEXT = re.compile(r"(?:^|[\s=\[(>]|[^\d]:)([-+]?\d+(?:\.\d+)?)(?:[\s\])]|[,;]?$)")
+_SUMMARY = re.compile(r"\W*(mean|average|total|sum|count|min|max|std|rms)\b", re.IGNORECASE)
 _SAMPLE_LINES = 60
 _SAMPLE_CHARACTERS = 2**11  # of a line, to find the delimiter
 _MAX_FOOTER_LINES = 40
@@ -65,6 +67,7 @@ def find_layout(head: list[str], delimiter: str | None = None) -> Layout:
     rows = [split_cells(line, delimiter) for line in filled[-_SAMPLE_LINES:]]
     shapes = list(map(_shape, rows))
     if not (shape := _commonest(shapes)[0]):
+        _refuse_hidden_signal([cells[-1] for cells in rows])
         raise InputError("holds no column of numbers; save one sample a row, in plain digits")
     rows = rows[shapes.index(shape) : len(shapes) - shapes[::-1].index(shape)]
     width = Counter(map(len, rows)).most_common(1)[0][0]
@@ -77,6 +80,8 @@ def find_layout(head: list[str], delimiter: str | None = None) -> Layout:
     stamps = [i for i, cells in enumerate(by_column) if i not in numeric and _are_mostly(_is_stamp, cells)]
     for column in numeric:
         _refuse_thousands_marks(by_column[column])
+    for column in set(range(width)) - set(numeric):
+        _refuse_hidden_signal(by_column[column])
     # A stray comma among decimal points is a slip, which the parser then points out.
     comma = any("".join(by_column[i]).count(",") > "".join(by_column[i]).count(".") for i in numeric)
     return Layout(delimiter, comma, width, numeric or [0], stamps, shape)
@@ -107,12 +112,12 @@ def first_row(head: list[str], layout: Layout) -> int:
 
 def footer_length(tail: list[str], layout: Layout) -> int:
     """How many of the last lines follow the table. One may be the stump of a row."""
-    footer = list(takewhile(lambda line: not layout.is_row(line), reversed(tail)))
+    footer = list(takewhile(lambda line: _SUMMARY.match(line) or not layout.is_row(line), reversed(tail)))
     is_footer = sum(map(is_filled, footer)) <= _MAX_FOOTER_LINES and sum(map(layout.is_broken_row, footer)) <= 1
     return len(footer) if is_footer and len(footer) < len(tail) else 0
 
 
-def ends_in_stump(lines: list[str], layout: Layout, column: int) -> bool:
+def ends_in_stump(lines: list[str], layout: Layout, column: int, by_decimals: bool = True) -> bool:
     """Whether the last line's number in a column lacks some characters.
 
     It does if all the others have more decimals, or if it is shorter than some and lies far outside them all.
@@ -121,7 +126,7 @@ def ends_in_stump(lines: list[str], layout: Layout, column: int) -> bool:
     if len(others := list(filter(is_number, others))) < 16 or not is_number(cell):
         return False
     endings = {len(other.partition(".")[2]) for other in others}
-    if len(endings) == 1 and endings != {0} and cell != "0":
+    if by_decimals and len(endings) == 1 and endings != {0} and cell != "0":
         return len(cell.partition(".")[2]) < endings.pop()
     low, high = min(map(float, others)), max(map(float, others))
     is_wild = low < high and abs(float(cell) - (low + high) / 2) > 3 * (high - low)
@@ -161,13 +166,22 @@ def _refuse_thousands_marks(cells: list[str]) -> None:
         raise InputError(f"{marked[0]!r} seems to have a thousands mark; save the numbers without one")
 
 
+def _refuse_hidden_signal(cells: list[str]) -> None:
+    """A column of text must hold neither a signal among its words, nor the names of signals that take turns."""
+    found = [float(match[1]) for cell in cells if (match := _NUMBER_IN_TEXT.search(cell))]
+    if len(set(found)) > max(len(cells) / 4, 8) and found != sorted(found) and 2 * len(found) > len(cells):
+        raise InputError(f"cells such as {cells[-1][:40]!r} hold a number among text; save the numbers alone")
+    if 1 < (count := len(set(cells))) < len(cells) / 4 and cells[count:] == cells[:-count]:
+        raise InputError(f"its rows take turns among {', '.join(map(repr, cells[:count]))}; give each a column")
+
+
 def _find_delimiter(lines: list[str]) -> str | None:
-    def merit(delimiter: str | None) -> tuple[int, int]:
-        """Many numbers, and then little else."""
+    def merit(delimiter: str | None) -> tuple[int, int, int]:
+        """Many numbers, and then little else; and then to occur at all."""
         rows = [split_cells(line[:_SAMPLE_CHARACTERS], delimiter) for line in lines[-_SAMPLE_LINES:]]
         shape, _ = _commonest(shapes := list(map(_shape, rows)))
         cells = [cell for row, own in zip(rows, shapes, strict=True) if own == shape for cell in row if cell]
-        return sum(map(_is_value, cells)), -len(cells)
+        return sum(map(_is_value, cells)), -len(cells), len(shape)
 
     delimiter = max(DELIMITERS, key=merit)
     if delimiter == "," and _are_mostly(is_number, [line.strip() for line in lines[-_SAMPLE_LINES:]]):

@@ -12,6 +12,8 @@ SECONDS_PER = {
 }
 _BRACKETED = re.compile(r"[(\[]([^()\[\]\d][^()\[\]]*)[)\]]$")
 _FULL_WIDTH = {ord(bracket) + 0xFEE0: bracket for bracket in "()[]"}
+# A micro sign or a bracket that was saved in another encoding than the one that it is read in.
+_GARBLED_UNIT = re.compile(r"(?:[^\0-\x7f]i?([mun]s)[^\0-\x7f]+j?|[(\[][^\0-\x7f]{1,2}s[)\]])$")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|m?g|[mμu]?v|volts?|(m|[cmμu]m|in|ft)/s\S*|ips|deg|rad|[mμu]m|pa|rpm|1/min|k?hz|°c?|counts?|-?"
 )
@@ -53,6 +55,8 @@ def is_unit(cell: str) -> bool:
 
 def seconds_per_unit(name: str, unit: str) -> float | None:
     """The unit of time that a column states, beside its name or as the name's last word."""
+    if not name.isascii() and (garbled := _GARBLED_UNIT.search(name)):
+        return SECONDS_PER[garbled[1] or "us"]
     return SECONDS_PER.get(folded(unit) or words(name).rpartition(" ")[2])
 
 

@@ -13,11 +13,15 @@ _CREDIBLE_HZ = (99, 1e7)  # for a guess
 _OTHER_UNITS = (1e3, 1e6, 1e9, 1 / 60, 1 / 3600, 1 / 86400)  # of time, in a second
 
 _RATE = r"fs|sr|sfreq|srate|(?:samp(?:le|ling)?|scan)[ _.]*(?:rate|freq(?:uency)?)|abtast(?:rate|frequenz)"
-_STEP = r"dt|delta[ _]?[tx]|x?[ _]?increment|time[ _]?step|sampl(?:e|ing)[ _]?(?:interval|period)"
+_STEP = (
+    r"dt|delta[ _]?[tx]|(?:^|x[ _]?)increment|t ?in(?:c|terval)|(?:time|sampl(?:e|ing))[ _]?(?:step|interval|period)"
+)
+_HERTZ_IN = {"hz": 1, "s/s": 1, **dict.fromkeys(["k", "khz", "ks/s", "ksps"], 1e3), "mhz": 1e6, "ms/s": 1e6}
+_UNIT = "|".join([*_HERTZ_IN, *SECONDS_PER, "g", "v"])
 _STATEMENT = re.compile(
-    rf"(?:(?<![a-z])(?:{_RATE}|(?P<step>{_STEP}))|^\W*rate)[ _]*(?:[(\[]?(?P<before>k?hz|k?s/s|[mμu]?s)[)\]]?)?"
+    rf"(?:(?<![a-z])(?:{_RATE}|(?P<step>{_STEP}))|^\W*(?P<vague>rate))[ _]*(?:[(\[]?(?P<before>{_UNIT})[)\]]?)?"
     r"[\s:=,;|\"]+(?P<number>\d{1,12}(?:[.,]\d+)?(?:e[+-]?\d{1,3})?)(?!\d|[.,:]\d+[.:]| \d{3}(?![\d.,]))"
-    r"[\s,;|\"]*(?P<after>k(?:hz|s)|[mμun]?s(?:ec)?\b)?"
+    rf"(?:[\s,;|\"]*(?P<after>{_UNIT})(?![\w/]))?"
 )
 
 
@@ -57,32 +61,35 @@ def roundest(value: float, tolerance: float) -> float:
     return next((rounded for rounded in candidates if abs(rounded - value) <= tolerance * value), value)
 
 
-def rate_of_variable(name: str, value: float) -> float | None:
+def rate_of_variable(name: str, value: float) -> Rate | None:
     """The sample rate, if a number of this name states it or its inverse."""
     match = re.fullmatch(rf"(?:{_RATE}|rate|(?P<step>{_STEP}))(?: (?P<unit>k?hz|[mu]?s))?", words(name))
     if not (match and 0 < value < float("inf")):
         return None
-    if match["step"]:
-        return 1 / value / SECONDS_PER.get(match["unit"], 1)
-    return value * (1000 if match["unit"] == "khz" else 1)
+    if match["step"] or match["unit"] in SECONDS_PER:
+        return Rate(1 / value / SECONDS_PER.get(match["unit"], 1), guessed=not match["unit"])
+    return Rate(value * _HERTZ_IN.get(match["unit"], 1))
 
 
 def rate_in_text(line: str) -> Rate | None:
     """The sample rate, or its inverse, that a line states. `25,600 Hz` has two readings, and gives none.
 
+    A key that may mean something else, or a step with no unit, gives a guess.
+
     >>> [rate_in_text(line).hertz for line in ("# Sampling rate: 25,6 kHz", "SampFreq;12000", "dt =0,2 ms")]
     [25600.0, 12000.0, 5000.0]
-    >>> rate_in_text("fs=25,600"), rate_in_text("Baud rate: 115200"), rate_in_text("Delta_X 1.000000")
-    (None, None, None)
+    >>> [rate_in_text(line) for line in ("fs=25,600", "Baud rate: 115200", "Delta_X 1.000000", "FS: 16 g")]
+    [None, None, None, None]
     """
     match = _STATEMENT.search(folded(line[:999]))
     if not match or not 1e-15 < (value := float(number := match["number"].replace(",", "."))) < 1e15:
         return None
     unit = match["before"] or match["after"] or ""
-    if match["step"]:
+    if match["step"] or unit in SECONDS_PER:
         error = min(0.5 * 10.0 ** int(Decimal(number).as_tuple().exponent) / value, 0.03) + 1e-9
         rate = Rate(roundest(1 / value / SECONDS_PER.get(unit, 1), min(error, 5e-4)), error, guessed=not unit)
-        return rate if rate.is_credible else None
-    if unit.startswith("k"):
-        return Rate(1000 * value)
-    return None if re.fullmatch(r"\d{1,3}\.\d{3}", number) else Rate(value)
+    else:
+        rate = Rate(value * _HERTZ_IN.get(unit, 1), guessed=bool(match["vague"]))
+    is_grouped = rate.hertz == value and re.fullmatch(r"\d{1,3}\.\d{3}", number)
+    is_amplitude = unit in ("g", "v") or (match["step"] and unit in _HERTZ_IN)
+    return rate if rate.is_credible and not (is_grouped or is_amplitude) else None

@@ -100,7 +100,8 @@ def _contents(channels: list[TdmsChannel], is_cut: bool) -> Contents:
 
 
 def _unit(channel: TdmsChannel) -> str:
-    return "s" if channel.dtype.kind == "M" else str(channel.properties.get("unit_string", ""))
+    stated = channel.properties.get("unit_string") or channel.properties.get("NI_UnitDescription", "")
+    return "s" if channel.dtype.kind == "M" else str(stated)
 
 
 def _numbers(values: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ def text_contents(reopen: Callable[[], BinaryIO], signals_in: str | None, delimi
     layout = find_layout(head, delimiter)
     first, footer = first_row(head, layout), tail[len(tail) - footer_length(tail, layout) :]
     header = list(filter(is_filled, head[:first]))
-    if (not header or head[first].strip() == "0") and ends_in_stump(head[first:][:_SAMPLE_LINES][::-1], layout, 0):
+    if _begins_inside_a_number(head[first:][:_SAMPLE_LINES], layout, bool(header)):
         header, first = [*header, head[first]], first + 1
     is_cut = bool(tail) and _stops_inside_a_number(tail, layout)
     footer = footer or tail[-1:] * is_cut
@@ -83,6 +83,13 @@ def text_contents(reopen: Callable[[], BinaryIO], signals_in: str | None, delimi
     return Contents([oriented(table, signals_in)], [note for note, holds in notes.items() if holds] + list(repairs))
 
 
+def _begins_inside_a_number(rows: list[str], layout: Layout, has_header: bool) -> bool:
+    """Below a header, a short first number is only a stump if it is also far from the others."""
+    if has_header and layout.width > 1:
+        return False
+    return ends_in_stump(rows[::-1], layout, 0, by_decimals=not has_header)
+
+
 def _stops_inside_a_number(tail: list[str], layout: Layout) -> bool:
     if tail[-1].endswith("\n") or not len(layout.cells(tail[-1])) == layout.width == layout.numeric[-1] + 1:
         return False
@@ -98,9 +105,9 @@ def _whole_lines(text: str, withheld: int) -> tuple[str, str]:
     return text[:end], text[end:]
 
 
-def _wording(line: str) -> tuple[str, object]:
-    """What stays the same when a header is repeated for another segment."""
-    return re.sub(r"[\d\W]+", " ", line).strip(), rate_in_text(line)
+def _wording(line: str, layout: Layout) -> tuple[str, str, object]:
+    """What stays the same when a header is repeated for another segment: the key, the words and the rate."""
+    return layout.cells(line)[0], re.sub(r"[\d\W]+", " ", line).strip(), rate_in_text(line)
 
 
 class _Parser:
@@ -108,7 +115,7 @@ class _Parser:
 
     def __init__(self, layout: Layout, first: int, header: list[str]) -> None:
         self._layout, self._first, self._columns = layout, first, layout.columns
-        self._header = {_wording(line) for line in header if not layout.is_broken_row(line)}
+        self._header = {_wording(line, layout) for line in header if not layout.is_broken_row(line)}
 
     def parse(self, text: str, first_number: int) -> np.ndarray:
         """The rows of some whole lines."""
@@ -139,7 +146,7 @@ class _Parser:
         is_blank_sample = layout.width == 1 and line.strip() == BLANK_CELL
         if not (any(cells) or is_blank_sample) or line.startswith("# "):
             return None
-        if not is_number(cells[0]) and _wording(line)[0] and _wording(line) in self._header:
+        if not is_number(cells[0]) and _wording(line, layout) in self._header:
             return None
         # Loggers append settings to the first row; elsewhere a surplus number means that cells have slipped.
         surplus = any(map(is_number, cells[layout.width :])) and number != self._first + 1

@@ -17,6 +17,7 @@ from jaxvib.features.windows import USUAL_RPM
 from jaxvib.files import drafting
 from jaxvib.reports.diagnosis_plots import COLOURS, INK
 
+_TITLE = "jaxvib inspect"
 _HARMONICS = 3
 _SPECTRUM_FRAME = 4096
 _DASHES: dict[str, Any] = {"inner": "-.", "outer": "--", "ball": ":", "cage": (0, (1, 3))}
@@ -44,9 +45,11 @@ def plot_signals(channels: Sequence[Shown], path: Path) -> None:
         kind = path.suffix.lower().removeprefix(".") or "png"
         if kind not in figure.canvas.get_supported_filetypes():
             raise InputError(f"{path}: a picture cannot have this suffix; name a .png, .svg or .pdf")
-        metadata = {"Title": "jaxvib inspect"} if kind in ("png", "svg", "pdf") else None  # It marks the file as ours.
+        # The title marks the file as ours.
+        marks: dict[str, Any] = {each: {"metadata": {"Title": _TITLE}} for each in ("png", "svg", "pdf")}
+        marks |= {each: {"pil_kwargs": {"comment": _TITLE}} for each in ("jpg", "jpeg")}
         with drafting(path) as draft:
-            figure.savefig(draft, format=kind, dpi=110, metadata=metadata)
+            figure.savefig(draft, format=kind, dpi=110, **marks.get(kind, {}))
 
 
 def _draw_row(shown: Shown, waveform: Axes, spectrum: Axes, envelope: Axes) -> None:

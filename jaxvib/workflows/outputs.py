@@ -16,7 +16,7 @@ PathLike = str | os.PathLike
 _BEGINNINGS = (
     rb"path,channel,label,confidence,reason(,start,stop|,inner_db,[\w,]*_db)?\r\n",
     rb'<!doctype html>\n<html lang="en">.{,200}<title>jaxvib ',
-    rb"(\x89PNG|<\?xml|%PDF).*jaxvib inspect",
+    rb"(\x89PNG|\xff\xd8|<\?xml|%PDF).*jaxvib inspect",
     rb"\Z",
 )
 _MAX_PICTURE_BYTES = 2**23  # A PDF has its title at the end.

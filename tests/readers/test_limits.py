@@ -175,7 +175,7 @@ def write_tdms(path, properties):
 OTHERS = {
     "huge.npz": (lambda p: write_npz(p, zipfile.ZIP_DEFLATED, 2**30), "would unpack"),
     "bzip2.npz": (lambda p: write_npz(p, zipfile.ZIP_BZIP2, 0), "packed otherwise"),
-    "rate.npz": (lambda p: np.savez(p, x=X, dt=1e-320), "rate of inf Hz"),
+    "rate.npz": (lambda p: np.savez(p, x=X, fs=1e12), "rate of 1e"),
     "long.flac": (write_long_flac, "would unpack"),
     "empty.wav": (lambda p: soundfile.write(p, [], 8000), "no samples"),
     "wide.npy": (lambda p: np.save(p, np.zeros((1100, 1100), np.int8)), "1,100 columns"),
