@@ -18,11 +18,11 @@ import numpy as np
 from experiments import RESULTS
 from experiments.tasks import Pair, Tasks
 from jaxvib.data.labels import UNKNOWN, faults
+from jaxvib.evaluation import metrics
 from jaxvib.methods.base import Fitted
 from jaxvib.methods.model import Model
 from jaxvib.presets import changed, named_config
 from jaxvib.reports.tables import markdown, write_table
-from jaxvib.research import metrics
 from jaxvib.research.runner import run_members
 from jaxvib.research.task import make_task
 

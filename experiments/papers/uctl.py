@@ -12,12 +12,12 @@ from ml_collections import ConfigDict
 import jaxvib
 from experiments.papers.lab import Lab, Rows, accuracies
 from jaxvib.data.labels import Classes
+from jaxvib.evaluation import selection
 from jaxvib.models.cost import multiply_adds, parameters
 from jaxvib.models.network import build_network
 from jaxvib.presets import changed, named_config
 from jaxvib.reports.figures import panels
 from jaxvib.reports.pages import PALETTE
-from jaxvib.research import selection
 
 # Our copy of the paper lacks the table that names its positions A, B and C.
 SENSORS = {"cwru": ("DE", "FE", "BA"), "xjtu": ("1", "2", "3")}

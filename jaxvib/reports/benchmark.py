@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jaxvib.evaluation.comparison import compare
 from jaxvib.files import write_text
 from jaxvib.reports.tables import Rows, latex, markdown, write_table
-from jaxvib.research.comparison import compare
 
 TABLES = ("table.csv", "table.md", "table.tex")
 

@@ -1,1 +1,1 @@
-"""Tasks, the one runner of tasks by variants by seeds, and the scores."""
+"""Tasks, their splits, and the one runner of tasks by variants by seeds."""

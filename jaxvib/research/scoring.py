@@ -10,13 +10,13 @@ import numpy as np
 from jaxvib.data.labels import HEALTHY, faults
 from jaxvib.data.recording import Recording
 from jaxvib.diagnosis.assessment import Assessment
+from jaxvib.evaluation import metrics
+from jaxvib.evaluation.trust import trust
 from jaxvib.features.windows import Windowing
 from jaxvib.methods.base import Fitted
 from jaxvib.methods.predictor import Predictor
 from jaxvib.methods.stream import Stream
-from jaxvib.research import metrics
 from jaxvib.research.task import Task
-from jaxvib.research.trust import trust
 
 # Curves and plots show about this many windows of a domain.
 SAMPLED_WINDOWS = 160

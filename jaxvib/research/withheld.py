@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from jaxvib.evaluation import metrics
+from jaxvib.evaluation.comparison import Row, mean
 from jaxvib.presets import Changes
-from jaxvib.research import metrics
-from jaxvib.research.comparison import Row, mean
 
 
 def withheld_scores(name: str, variants: Mapping[str, Changes], runs: Sequence[Row]) -> dict[str, Any]:

@@ -8,11 +8,11 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from jaxvib.errors import InputError, choose
+from jaxvib.evaluation.comparison import compare
 from jaxvib.presets import Changes, changed
 from jaxvib.presets.studies import STUDIES
 from jaxvib.reports.tables import write_table
 from jaxvib.research import plan, run_folder
-from jaxvib.research.comparison import compare
 from jaxvib.research.plan import Plan, Setting
 from jaxvib.research.withheld import withheld_scores
 

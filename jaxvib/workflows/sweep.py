@@ -9,12 +9,13 @@ from ml_collections import ConfigDict
 
 from jaxvib.data.datasets import load_domains
 from jaxvib.errors import InputError, choose
+from jaxvib.evaluation import selection
 from jaxvib.methods.base import Fitted
 from jaxvib.methods.predictor import Predictor
 from jaxvib.presets import changed
 from jaxvib.presets.checks import check_config
 from jaxvib.presets.grids import Grid, checked_grid, members
-from jaxvib.research import selection
+from jaxvib.research.label_free import label_free_scores
 from jaxvib.research.run_folder import new_workdir
 from jaxvib.research.runner import run_members
 from jaxvib.research.task import Task
@@ -67,7 +68,7 @@ def _fit_grid(
     outcomes = run_members([changed(config, changes) for changes in settings], task, init, checkpoints)
     if not (whole := [number for number, outcome in enumerate(outcomes) if outcome.fitted.adapted]):
         raise InputError(f"in every member, {outcomes[0].fitted.failure}")
-    scores = selection.label_free_scores(outcomes, task)
+    scores = label_free_scores(outcomes, task)
     best = whole[selection.select(config.sweep.select, [scores[number] for number in whole])]
     rows = [
         {

@@ -8,9 +8,9 @@ from tiny import OVERRIDES, tiny_config, tiny_domains
 
 import jaxvib
 from jaxvib.cli.program import main
+from jaxvib.evaluation.selection import RULES
 from jaxvib.presets import changed
 from jaxvib.presets.grids import checked_grid, members
-from jaxvib.research.selection import RULES
 from jaxvib.workflows import sweep
 
 pytestmark = pytest.mark.xdist_group("sweep")

@@ -139,7 +139,7 @@ def test_the_library_and_the_help_leave_jax_alone():
 
 
 def test_a_study_tests_over_folds_and_never_over_seeds_and_outlives_a_diverged_run(tmp_path, monkeypatch):
-    monkeypatch.setattr("jaxvib.research.comparison.paired_t_test", lambda first, second: len(first))
+    monkeypatch.setattr("jaxvib.evaluation.comparison.paired_t_test", lambda first, second: len(first))
     variants = {"sound": {}, "wild": {"optimizer.learning_rate": 1e30}}
     config = tiny_config("source_only")
     by_seeds, by_folds = (jaxvib.study(variants, config, tmp_path, **how) for how in ({"seeds": 2}, {"folds": 2}))

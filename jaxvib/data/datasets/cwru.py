@@ -87,7 +87,7 @@ def class_sets(size: int) -> dict[str, dict[str, tuple[str, int]]]:
 
 
 def recordings(sensor: str, *, root: str | None, classes: str, load: int, size: int) -> list[Recording]:
-    """Faults of the drive-end bearing, as the sensor at the drive end, the fan end or the base hears them."""
+    """Faults of the drive-end bearing, as the sensor at the drive end, the fan end or the base measures them."""
     choose("a CWRU sensor", sensor.upper(), dict.fromkeys(["DE", "FE", "BA"]))
     choose("data.load", load, RPM)
     # The catalogue lists the drive end at 12 kHz first.

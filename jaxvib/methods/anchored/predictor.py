@@ -73,7 +73,9 @@ class AnchoredJudge:
         self._windows += len(windows)
         if not each:
             return []
-        answers = [self._known(rows.name[i], rows.confidence[i], "it sounds like a known state") for i in nearest]
+        answers = [
+            self._known(rows.name[i], rows.confidence[i], "its spectrum is that of a known state") for i in nearest
+        ]
         if len(others := np.flatnonzero(~familiar)):
             physics = [examine(replace(self._signal, samples=windows[i]), thresholds) for i in others]
             for i, answer in zip(others, self._matched(spectra.rows(others), physics), strict=True):

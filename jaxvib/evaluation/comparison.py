@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from jaxvib.research.metrics import paired_t_test
+from jaxvib.evaluation.metrics import paired_t_test
 
 Row = Mapping[str, Any]
 

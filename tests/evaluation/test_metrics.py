@@ -1,8 +1,8 @@
 import pytest
 
 from jaxvib import Assessment, Thresholds
-from jaxvib.research import metrics
-from jaxvib.research.trust import trust
+from jaxvib.evaluation import metrics
+from jaxvib.evaluation.trust import trust
 
 
 def judged(answers, anchored, source_accuracy):

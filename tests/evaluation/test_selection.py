@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics.pairwise import rbf_kernel
 
-from jaxvib.research.comparison import compare
-from jaxvib.research.selection import RULES, Outputs, select
+from jaxvib.evaluation.comparison import compare
+from jaxvib.evaluation.selection import RULES, Outputs, select
 
 LABELS = np.arange(30) % 3
 SURE = 0.97 * np.eye(3)[LABELS] + 0.01
