@@ -46,7 +46,7 @@ def assess(features: Features, machine: Machine, thresholds: Thresholds) -> Asse
     doubt = _poor_recording(features, bandwidth, turns, machine, thresholds)
     if found := [each for each in evidence if each.margin > 0]:
         answer = Assessment(label_of(found), _confidence_in_faults(evidence, thresholds), described(found), doubt=doubt)
-    elif doubt := doubt or _unexplained(lines, first, kurtosis, machine, thresholds):
+    elif doubt := doubt or _unexplained(lines, evidence, kurtosis, machine, thresholds):
         answer = Assessment.unknown(doubt)
     else:
         answer = _all_clear(first, kurtosis, thresholds)
@@ -117,15 +117,16 @@ def _poor_recording(
 
 
 def _unexplained(
-    lines: OrderLines, first: Comb, kurtosis: float, machine: Machine, thresholds: Thresholds
+    lines: OrderLines, evidence: Sequence[Evidence], kurtosis: float, machine: Machine, thresholds: Thresholds
 ) -> str | None:
     """What names no fault, and yet forbids `healthy`."""
     for bearing in machine.bearings:
         if words := odd_lines(lines, bearing, thresholds):
             return words
     # The brief impacts of a slow machine modulate little, however hard they are.
-    if first.significance > 0 and kurtosis > thresholds.sparse_kurtosis:
-        return f"sharp impacts, with {_faint_lines(first)}: inspect or record longer"
+    faint = [each.comb for each in evidence if each.comb and each.comb.significance > 0]
+    if faint and kurtosis > thresholds.sparse_kurtosis:
+        return f"sharp impacts, with {_faint_lines(faint[0])}: inspect or record longer"
     return None
 
 

@@ -173,3 +173,9 @@ def test_a_fault_is_placed_on_the_bearing_of_a_slower_shaft():
     finding = examine(replace(machine(0.7 * BPFO, seconds=6), machine=gearbox))
     assert (finding.label, finding.evidence[0].component) == ("outer", "output.drive")
     assert examine(replace(machine(seconds=6), machine=gearbox)).label == "healthy"
+
+
+@pytest.mark.parametrize("stated_rpm", [118, 119, 119.35, 120, 121])
+def test_the_sharp_knocks_of_a_slow_cage_are_never_healthy(stated_rpm):
+    signal = Rig(6004, catalogue_orders("6203"), 15).record("cage", rpm=120, seconds=10).signal
+    assert examine(replace(signal, rpm=stated_rpm)).label != "healthy"
