@@ -47,6 +47,7 @@ RECIPE = Recipe(
         "compounds": {"data.labels": (*BEARING_CLASSES, "gear", "inner+gear", "outer+gear", "ball+gear")},
         "literal": {
             "network.transform": "literal",
+            "loss.weight": 0.1,
             "loss.alignment": "slices",
             "loss.spectrum_penalty": "complex",
         },

@@ -16,7 +16,8 @@ RECIPE = Recipe(
         # a * cross-entropy + (1 - a) * (b * VDR + (1 - b) * MMSD)
         "loss.classification_share": 0.5,  # a
         "loss.vdr_share": 0.3,  # b
-        "loss.warmup": 0.1,  # the share of training with marginal MMSD alone
+        "loss.delay": 0.0,  # the share of training with cross-entropy alone
+        "loss.warmup": 0.1,  # the share until which the alignment is the marginal MMSD
         "loss.kernel_on": "features",  # or "logits"
         "windows.length": 1024,  # samples
         "network.backbone": "swin",
@@ -34,7 +35,19 @@ RECIPE = Recipe(
         "train.warm_start": True,  # from the source-only model
     },
     presets={
-        "simulated": {"train.epochs": 10},
+        "simulated": {"train.epochs": 60},
+        # For sensors that recorded together. Only a small batch's class make-up tells the right names from others.
+        "synchronous": {
+            "synchronous": True,
+            "loss.classification_share": 0.6,
+            "loss.delay": 0.1,  # Strong alignment from a cold start can collapse the features.
+            "loss.warmup": 0.2,
+            "optimizer.learning_rate": 2e-3,
+            "train.epochs": 50,
+            "train.steps_per_epoch": 100,
+            "train.batch_size": 6,
+            "train.warm_start": False,
+        },
         # The paper gives the size alone. Heads, batch and learning rate are our choice.
         "paper": {
             "train.warm_start": False,

@@ -45,6 +45,13 @@ def uctl_six_tasks(lab: Lab) -> Rows:
     ]
 
 
+def uctl_synchronous(lab: Lab) -> Rows:
+    """Figure 3 again, with both batches drawn at the same instants: three seeds, beside simply copied labels."""
+    methods = {"synchronous": lab.config("uctl", "cwru,synchronous")}
+    runs = {name: lab.compare(f"uctl/synchronous {name}", tasks(lab, name), methods, 3) for name in data_sets(lab)}
+    return [{"data": name, **row} for name, benchmark in runs.items() for row in benchmark.runs]
+
+
 def uctl_convergence(lab: Lab) -> Rows:
     """Figure 8: epochs to converge at a new sensor, with and without a warm start."""
     rows = []
@@ -180,13 +187,14 @@ def uctl_cost(lab: Lab) -> Rows:
 
 
 def uctl_simulated(lab: Lab) -> Rows:
-    """Not in the paper: the default command's simulated task, over three seeds."""
+    """Not in the paper: the default command's simulated task, over five seeds."""
     config = lab.config("uctl")
-    return lab.compare("uctl/simulated", {"A to B": config}, {"uctl": config}, seeds=3).runs
+    return lab.compare("uctl/simulated", {"A to B": config}, {"uctl": config}, seeds=5).runs
 
 
 ENTRIES = (
     uctl_six_tasks,
+    uctl_synchronous,
     uctl_convergence,
     uctl_ablation,
     uctl_patch_and_depth,

@@ -17,14 +17,14 @@ AMPLITUDE_REGIMES = {
 
 
 def standardized(recordings: Sequence[Recording]) -> list[Recording]:
-    return [r.with_samples((r.signal.samples - r.signal.samples.mean()) / r.signal.samples.std()) for r in recordings]
+    return [r.derived((r.signal.samples - r.signal.samples.mean()) / r.signal.samples.std()) for r in recordings]
 
 
 def scaled_by_class(recordings: Sequence[Recording], regime: str) -> list[Recording]:
     """PGAST's stand-in for defect growth: one gain a class. Classes past the fourth take the last gain."""
     gains = choose("data.regime", regime, AMPLITUDE_REGIMES)
     classes = Classes.of(r.label or "" for r in recordings)
-    return [r.with_samples(r.signal.samples * gains[min(classes.index(r.label or ""), 3)]) for r in recordings]
+    return [r.derived(r.signal.samples * gains[min(classes.index(r.label or ""), 3)]) for r in recordings]
 
 
 def with_noise(recordings: Sequence[Recording], snr_db: float, random: np.random.Generator) -> list[Recording]:
@@ -32,7 +32,7 @@ def with_noise(recordings: Sequence[Recording], snr_db: float, random: np.random
     noises = (
         random.normal(0, r.signal.samples.std() * 10 ** (-snr_db / 20), len(r.signal.samples)) for r in recordings
     )
-    return [r.with_samples(r.signal.samples + noise) for r, noise in zip(recordings, noises, strict=True)]
+    return [r.derived(r.signal.samples + noise) for r, noise in zip(recordings, noises, strict=True)]
 
 
 def only(recordings: Sequence[Recording], labels: Sequence[str]) -> list[Recording]:

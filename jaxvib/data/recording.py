@@ -1,5 +1,6 @@
 """What was measured (`Signal`), and what is known about it besides (`Recording`)."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -75,6 +76,7 @@ class Recording:
         time: When it was recorded.
         simulated: Whether no real machine made it.
         notes: What was repaired. They grow as a file is read.
+        provenance: The same for recordings that were made from one, or at one instant. They are held out together.
 
     >>> Recording(Signal(np.zeros(6000), 12000), "healthy", asset="pump 3").span(3000, 6000).start
     0.25
@@ -89,9 +91,19 @@ class Recording:
     time: datetime | None = None
     simulated: bool = False
     notes: list[str] = field(default_factory=list)
+    provenance: str | None = None
+
+    @property
+    def digest(self) -> str:
+        """A hash of the samples. Ordering by it keeps row order and file names out of every result."""
+        return hashlib.sha256(np.ascontiguousarray(self.signal.samples).data).hexdigest()
 
     def with_samples(self, samples: np.ndarray) -> "Recording":
         return replace(self, signal=replace(self.signal, samples=samples))
+
+    def derived(self, samples: np.ndarray) -> "Recording":
+        """With `samples` that were made from its own, as by scaling."""
+        return replace(self.with_samples(samples), provenance=self.provenance or self.digest)
 
     def span(self, first: int, stop: int) -> "Recording":
         """The samples from `first` up to `stop`, as a recording. A tachometer's readings are left behind."""

@@ -34,12 +34,16 @@ class Target(NamedTuple):
 
 
 class Fitted(NamedTuple):
-    """`adapted` is None after a `failure`, and `source_only` too if that failed. `history` has a row an epoch."""
+    """`adapted` is None after a `failure`, and `source_only` too if that failed. `history` has a row an epoch.
+
+    For synchronous recordings, `copied_labels` is a twin that was trained on the target with its partners' labels.
+    """
 
     adapted: Predictor | None
     source_only: Predictor | None
     history: Sequence[dict[str, Any]] = ()
     failure: str | None = None
+    copied_labels: Predictor | None = None
 
 
 class Method(ABC):

@@ -15,7 +15,10 @@ from jaxvib.errors import InputError
 from jaxvib.presets.base import Changes
 from jaxvib.presets.recipes import Recipe, recipe
 
-__all__ = ["Changes", "Recipe", "changed", "flattened", "get_config", "hash_of", "named_config", "recipe"]
+__all__ = ["Changes", "Recipe", "changed", "flattened", "get_config", "hash_of", "identity", "named_config", "recipe"]
+
+# Keys that a run folder of 0.1.0 lacks, at the values that it ran with.
+_LATER_KEYS = {"synchronous": False, "loss.delay": 0.0}
 
 
 def get_config(method: str, presets: str = "") -> ConfigDict:
@@ -71,6 +74,16 @@ def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in settings.items():
         flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
     return flat
+
+
+def identity(config: ConfigDict) -> dict[str, Any]:
+    """The settings by which a run's folder and its checkpoints are known. A key that is new and idle is left out."""
+    settings = config.to_dict()
+    for key, idle in _LATER_KEYS.items():
+        if config.get(key) == idle:
+            section, _, name = key.rpartition(".")
+            del (settings[section] if section else settings)[name]
+    return settings
 
 
 def hash_of(settings: Any) -> str:

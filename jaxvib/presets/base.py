@@ -26,6 +26,7 @@ def gradient_sections() -> dict[str, Any]:
     """What a method that trains a network has besides."""
     return {
         "anchor": False,
+        "synchronous": False,
         "windows": {"standardize": True},
         "network": {"transform": "none", "band_edges": "quarters", "compounds": False},
         "loss": {},

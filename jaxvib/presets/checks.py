@@ -30,7 +30,7 @@ _RANGES = {
     **_ranges("network.cnn", "widths pooled features", 1, 2**13),
     **_ranges("network.spectral_cnn", "widths pooled taps", 1, 2**13),
     **_ranges("optimizer", "warmup final_share", 0, 1),
-    **_ranges("loss", "classification_share vdr_share warmup anneal", 0, 1),
+    **_ranges("loss", "classification_share vdr_share delay warmup anneal", 0, 1),
     **_ranges("data", "rpm target_rpm", 1, 1e8),
     **_ranges("data", "snr_db target_snr_db", -100, 200),
     **_ranges("data", "seconds target_seconds", 0.01, 3600),

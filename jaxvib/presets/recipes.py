@@ -17,6 +17,7 @@ BASELINES = ("source_only", "adabn", "dan", "jan", "coral", "dann", "cdan", "dsa
 METHODS = ("anchored", "uctl", "pgast", *BASELINES)
 # Any method can take any backbone, at the size that its own method gives it.
 _BACKBONE_HOMES = {"swin": "uctl", "spectral_cnn": "pgast", "cnn": "source_only"}
+_GRADIENT_PRESETS = {"anchor": {"anchor": True}, "synchronous": {"synchronous": True}}
 # A wheel has the checkout's configs/ beside this file.
 _FOLDERS = (Path(__file__).with_name("configs"), Path(__file__).parents[2] / "configs")
 
@@ -86,8 +87,8 @@ class Recipe:
 
     @property
     def _presets(self) -> Mapping[str, Changes]:
-        anchor = {"anchor": {"anchor": True}} if "network.backbone" in self._settings else {}
-        return {**(recipe(self.like).presets if self.like else {}), **self.presets, **anchor}
+        shared = _GRADIENT_PRESETS if "network.backbone" in self._settings else {}
+        return {**shared, **(recipe(self.like).presets if self.like else {}), **self.presets}
 
 
 def recipe(method: str) -> Recipe:

@@ -26,11 +26,13 @@ class Benchmark(NamedTuple):
     def caption(self) -> str:
         seeds = len({run["seed"] for run in self.runs})
         data = "SIMULATED" if any(run["simulated"] for run in self.runs) else "recorded"
+        paired = dict.fromkeys(run["method"] for run in self.runs if run.get("synchronous"))
         return (
             f"{self.suite}, on {data} data: target accuracy in per cent, by window, at the last step, with "
             f"{seeds} seed{'s' * (seeds > 1)}. Split: {self._all('split')}. "
             f"Same bearing on both sides: {self._all('same_bearing')}. "
             "Spreads are standard deviations, and p-values are of two-sided t-tests, paired by task."
+            + (f" With SYNCHRONOUS batches, which carry the labels across: {', '.join(paired)}." if paired else "")
             + (f" Not run: {'; '.join(self.skipped)}." if self.skipped else "")
         )
 

@@ -16,6 +16,11 @@ def summary(results: dict[str, Any]) -> str:
         f"target accuracy, source-only  {percent(results['source_only_target_accuracy'])}",
         f"verdict, without labels       {results['trust']['verdict']}: {'; '.join(results['trust']['reasons'])}",
     ]
+    if results.get("synchronous"):
+        lines[-1:-1] = [
+            f"the same, with labels copied  {percent(results['copied_labels_accuracy'])}",
+            "SYNCHRONOUS: batches were drawn at the same instants, which carries the source's labels across",
+        ]
     if "selected" in results:
         lines.insert(1, f"chosen by {results['selected_by']:<20}{settings(results['selected'])}")
     return "\n".join(lines)

@@ -15,7 +15,7 @@ from jaxvib.errors import InputError
 from jaxvib.files import remove
 from jaxvib.methods.base import method_for
 from jaxvib.methods.predictor import Predictor
-from jaxvib.presets import Changes, changed, hash_of
+from jaxvib.presets import Changes, changed, hash_of, identity
 from jaxvib.presets.checks import check_config
 from jaxvib.research import run_folder
 from jaxvib.research.runner import Outcome, check_members, run_members, starting_point
@@ -72,7 +72,7 @@ class Plan:
     def identity(self) -> dict[str, Any]:
         """Variants, seeds and tasks may join a folder. A task's data and a variant's config may not change."""
         data = {name: {"data_sha256": sha256} for name, sha256 in self._hashes.items()}
-        return {"suite": self.name, "parts": data | {name: config.to_dict() for name, config in self.variants.items()}}
+        return {"suite": self.name, "parts": data | {name: identity(config) for name, config in self.variants.items()}}
 
     def jobs(self, done: Sequence[Row]) -> Iterator[Job]:
         """Those that `done` lacks, a task at a time."""
@@ -113,8 +113,9 @@ class Plan:
         init, init_sha256 = starting_point(config)
         part = f"task {task_name}" if setting.data else f"task {task_name}, {variant}"
         self._hashes[part if not init else f"{part}, from {variant}'s model"] = sha256 + init_sha256
-        if (key := hash_of([data, config.windows.to_dict(), config.split.to_dict()])) not in self._tasks:
-            self._tasks[key] = make_task(domains[0], domains[1], config.windows, config.split)
+        synchronous = config.get("synchronous", False)
+        if (key := hash_of([data, config.windows.to_dict(), config.split.to_dict(), synchronous])) not in self._tasks:
+            self._tasks[key] = make_task(domains[0], domains[1], config.windows, config.split, synchronous)
         task, method = self._tasks[key], method_for(config)
         if setting.data:  # The variant was not written for these labels.
             config = changed(config, method.changes_for(task.classes.names, unknown_mix=False))
@@ -140,12 +141,14 @@ def _row(job: Job, outcome: Outcome) -> Row:
         "method": job.variant,
         "seed": outcome.config.seed,
         **{f"{name}_accuracy": results[f"{name}_accuracy"] for name in ("source", "source_only_target", "target")},
+        "copied_labels_accuracy": results.get("copied_labels_accuracy"),
         **{name: target.get(name) for name in ("macro_f1", "kappa", "mcc", "false_alarm_rate")},
         "trusted": int(bool(results["trust"]) and results["trust"]["verdict"] == "trusted"),
         "window_seconds": task.windowing.seconds,
         "split": f"by {' and '.join(dict.fromkeys([task.source.by, task.target.by]))}",
         "same_bearing": task.same_specimens,
         "simulated": task.simulated,
+        "synchronous": task.synchronous,
         "failure": outcome.fitted.failure,
         "target_scores": target,
     }

@@ -62,9 +62,13 @@ class Scorer:
         scores = {name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]}
         for table in scores.values():
             table["false_alarm_rate"] = metrics.alarm_rate(table, HEALTHY)
+        copied = answers(fitted.copied_labels, self._labelled) if fitted.copied_labels else []
+        copied_right = _right(*_against_truth(self._labelled, copied))
         is_paired = {"target", "source_only_target"} <= set(scores)
         return {
             **{f"{name}_accuracy": scores[name]["accuracy"] if name in scores else None for name in tests},
+            "synchronous": task.synchronous,
+            "copied_labels_accuracy": float(np.mean(copied_right)) if copied_right else None,
             "p_value": metrics.mcnemar(_right(*tests["target"]), _right(*tests["source_only_target"]))
             if is_paired
             else None,

@@ -1,11 +1,8 @@
 """Training and held-out data, told apart before any window is cut."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording
@@ -24,9 +21,8 @@ class Split(NamedTuple):
         return self.test or self.train
 
 
-def digest(recording: Recording) -> str:
-    """A hash of the samples. Ordering by it keeps row order and file names out of every result."""
-    return hashlib.sha256(np.ascontiguousarray(recording.signal.samples).data).hexdigest()
+def provenance(recording: Recording) -> str:
+    return recording.provenance or recording.digest
 
 
 def split(
@@ -47,11 +43,11 @@ def split(
     """
     if not 0 <= fold < folds or folds < 2:
         raise InputError(f"split.fold must be under split.folds, and that at least 2: got {fold} of {folds}")
-    ordered = sorted(recordings, key=digest)
+    ordered = _ordered(recordings)
     attempts = {
         "asset": lambda: _by_group(ordered, [r.asset for r in ordered], folds, fold, classes, labelled),
         "time": lambda: _in_time(ordered, folds, fold, windowing),
-        "recording": lambda: _by_group(ordered, list(map(digest, ordered)), folds, fold, classes, labelled),
+        "recording": lambda: _by_group(ordered, list(map(provenance, ordered)), folds, fold, classes, labelled),
     }
     ways = choose("split.by", by, {"auto": list(attempts)} | {way: [way] for way in attempts})
     for way in ways:
@@ -66,6 +62,31 @@ def split(
     }
     side = "source" if labelled else "target"
     raise InputError(f"the {side} is too small to hold a part out: give {', or '.join(needs[way] for way in ways)}")
+
+
+def split_like(source: Split, whole: Sequence[Recording], target: Sequence[Recording], **options: Any) -> Split:
+    """The target's split, where `source` is that of `whole`.
+
+    A target recording with the provenance of a source's is parted as that is, lest a copy of training data be scored.
+    """
+    known = set(map(provenance, whole))
+    copies, others = [r for r in target if provenance(r) in known], [r for r in target if provenance(r) not in known]
+    if not copies:
+        return split(target, labelled=False, **options)
+    if source.by == "time":
+        sides = _in_time(_ordered(target), options["folds"], options["fold"], options["windowing"])
+        return Split("time", *sides) if sides else Split("nothing", _ordered(target), [])
+    held_out = set(map(provenance, source.test))
+    options.update(by="auto", classes=1)
+    rest = split(others, labelled=False, **options)
+    train, test = ([r for r in copies if (provenance(r) in held_out) == is_test] for is_test in (False, True))
+    if not train + rest.train:
+        return Split("nothing", _ordered(target), [])
+    return Split(source.by, _ordered(train + rest.train), _ordered(test + rest.test))
+
+
+def _ordered(recordings: Sequence[Recording]) -> list[Recording]:
+    return sorted(recordings, key=lambda recording: recording.digest)
 
 
 Sides = tuple[list[Recording], list[Recording]]

@@ -11,7 +11,8 @@ from jaxvib.errors import InputError, Problem, raise_problems
 from jaxvib.features.speed import steadied
 from jaxvib.features.windows import Windowing, choose_windowing
 from jaxvib.methods.base import Source, Target
-from jaxvib.research.splits import Split, digest, split
+from jaxvib.research.pairing import paired
+from jaxvib.research.splits import Split, split, split_like
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,8 @@ class Task:
     source: Split
     target: Split
     simulated: bool
+    # Whether each of the target's training pieces was recorded together with the source's of the same number.
+    synchronous: bool = False
 
     @property
     def training_source(self) -> Source:
@@ -48,11 +51,14 @@ def make_task(
     target: Sequence[Recording],
     windows: Mapping[str, Any],
     splitting: Mapping[str, Any],
+    synchronous: bool = False,
 ) -> Task:
     """`windows` and `splitting` are a config's sections."""
     if not source or not target:
         raise InputError(f"the {'target' if source else 'source'} has no recordings")
     source, target = list(map(steadied, source)), list(map(steadied, target))
+    if synchronous:
+        source, target = paired(source, target)
     everything = [*source, *target]
     windowing = choose_windowing(
         windows, [[r.signal for r in side] for side in (source, target)], max(splitting["folds"], 1)
@@ -69,13 +75,12 @@ def make_task(
     raise_problems(problems)
 
     options = {**splitting, "windowing": windowing, "classes": len(classes.names)}
-    return Task(
-        classes=classes,
-        windowing=windowing,
-        source=split(source, labelled=True, **options),
-        target=split(target, labelled=False, **options),
-        simulated=any(r.simulated for r in everything),
-    )
+    sides = [first := split(source, labelled=True, **options), split_like(first, source, target, **options)]
+    if synchronous:
+        sides = [side._replace(train=sorted(side.train, key=lambda r: (r.provenance, r.start))) for side in sides]
+        if len(sides[0].train) != len(sides[1].train):
+            raise InputError("partners are too short to be parted alike: give longer recordings")
+    return Task(classes, windowing, sides[0], sides[1], any(r.simulated for r in everything), synchronous)
 
 
 def fingerprint(*domains: Sequence[Recording]) -> str:
@@ -87,6 +92,6 @@ def fingerprint(*domains: Sequence[Recording]) -> str:
         if len(machine.shafts) == 1:  # Run folders hold the hashes that this form gives.
             parts = [bearing.orders for bearing in machine.bearings] or [None]
             parts += [gear.teeth for gear in machine.gears] or [None]
-        return str((digest(steadied(r)), r.label, r.asset, signal.sample_rate, signal.rpm, *parts))
+        return str((steadied(r).digest, r.label, r.asset, signal.sample_rate, signal.rpm, *parts))
 
     return hashlib.sha256(str([sorted(map(describe, domain)) for domain in domains]).encode()).hexdigest()

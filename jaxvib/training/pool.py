@@ -44,9 +44,12 @@ class Pool(NamedTuple):
         return cls._make([*map(padded, arrays), jnp.asarray(len(pieces), jnp.uint32)])
 
     def draw(self, bits: UInt32[Array, "2 n"]) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
-        """From random `bits`, each window's signal and start. A long signal is no likelier than a short one."""
+        """From random `bits`, each window's signal and start in it. A long signal is no likelier than a short one."""
         signal = (bits[0] % self.signals).astype(int)
-        return signal, self.starts[signal] + (bits[1] % self.positions[signal].astype(bits.dtype)).astype(int)
+        return signal, (bits[1] % self.positions[signal].astype(bits.dtype)).astype(int)
 
-    def windows(self, starts: Int[Array, " n"], length: int) -> Float[Array, "n t"]:
+    def windows(self, signal: Int[Array, " n"], offset: Int[Array, " n"], length: int) -> Float[Array, "n t"]:
+        starts = self.starts[signal] + jnp.minimum(
+            offset, self.positions[signal] - 1
+        )  # A partner may be a sample short.
         return jax.vmap(lambda start: jax.lax.dynamic_slice_in_dim(self.samples, start, length))(starts)

@@ -63,7 +63,8 @@ class Trainer:
     """The static part of a config. Equal trainers share one compiled step.
 
     Its methods run under a mapped axis named `DEVICE_AXIS`. `options` are the objective's fields
-    that are not numbers, and `batch_size` counts one domain's windows over all devices.
+    that are not numbers, and `batch_size` counts one domain's windows over all devices. If `synchronous`,
+    each target window is cut at the same instant as its source window, from the signal of the same number.
     """
 
     objective: type[Objective]
@@ -73,6 +74,7 @@ class Trainer:
     batch_size: int
     epochs: int
     steps_per_epoch: int
+    synchronous: bool = False
 
     @property
     def steps(self) -> int:
@@ -115,11 +117,14 @@ class Trainer:
     def batch(self, step: Array, numbers: Numbers, data: Data) -> Batch:
         """Every device draws the global batch from the seed and the step alone, and cuts its own share."""
         bits = jax.random.bits(jax.random.fold_in(jax.random.key(numbers["seed"]), step), (2, 2, self.batch_size))
-        (signals, source_starts), (targets, target_starts) = data.source.draw(bits[0]), data.target.draw(bits[1])
-        source, target = (
-            normalize(pool.windows(own_share(starts), self.windowing.length), self.windowing.standardize)
-            for pool, starts in ((data.source, source_starts), (data.target, target_starts))
-        )
+        signals, offsets = data.source.draw(bits[0])
+        targets, target_offsets = (signals, offsets) if self.synchronous else data.target.draw(bits[1])
+
+        def cut(pool: Pool, signals: Array, offsets: Array) -> Array:
+            windows = pool.windows(own_share(signals), own_share(offsets), self.windowing.length)
+            return normalize(windows, self.windowing.standardize)
+
+        source, target = cut(data.source, signals, offsets), cut(data.target, targets, target_offsets)
         anchors = None if data.anchors is None else data.anchors[targets]
         return Batch(source, target, data.labels[signals], step / self.steps, anchors)
 
@@ -149,6 +154,7 @@ def split_config(
         batch_size=config.train.batch_size,
         epochs=config.train.epochs,
         steps_per_epoch=config.train.steps_per_epoch,
+        synchronous=config.synchronous,
     )
     return trainer, numbers_of(config)
 

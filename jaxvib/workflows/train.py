@@ -19,6 +19,7 @@ from jaxvib.files import remove, write_text
 from jaxvib.methods.base import Fitted
 from jaxvib.methods.model import Model, assess_each, load
 from jaxvib.methods.predictor import Predictor
+from jaxvib.presets import identity
 from jaxvib.presets.checks import check_config
 from jaxvib.reports.predictions import write_predictions
 from jaxvib.reports.run import run_report
@@ -81,10 +82,10 @@ def run(
     if workdir and config.init and Path(config.init).resolve() in (workdir.resolve(), workdir.resolve() / "model"):
         raise InputError(f"a run in {workdir} would replace the model that it starts from: choose another --workdir")
     init, init_sha256 = starting_point(config)
-    task = make_task(source, target, config.windows, config.split)
+    task = make_task(source, target, config.windows, config.split, config.get("synchronous", False))
     check_members(config, task, init)
     data = fingerprint(source, target) + init_sha256
-    with run_folder.claim(workdir, {**config.to_dict(), "data_sha256": data}, overwrite) as folder:
+    with run_folder.claim(workdir, {**identity(config), "data_sha256": data}, overwrite) as folder:
         if folder and jax.process_count() == 1 and _is_finished(folder, target):
             return Model(load(folder / "model").predictor, json.loads((folder / "results.json").read_bytes()))
         fitted, measured = fit(config, task, init, folder and folder / "checkpoints")

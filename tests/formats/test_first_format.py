@@ -40,7 +40,9 @@ def test_a_run_folder_still_finds_its_data_and_its_checkpoints():
     samples = np.arange(9.0)
     source, target = jaxvib.Signal(samples, 100.0, 60.0, "6205", 23), jaxvib.Signal(samples, 100.0)
     assert fingerprint([jaxvib.Recording(source, "inner")], [jaxvib.Recording(target)]).startswith("de2c034be6baf59b")
-    assert _folder_name(jaxvib.get_config("uctl")) == "uctl-46b60c13e792"
+    config = jaxvib.get_config("uctl")
+    config.train.epochs = 10
+    assert _folder_name(config) == "uctl-46b60c13e792"
 
 
 @pytest.mark.parametrize("method", ["anchored", "jan"])

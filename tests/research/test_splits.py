@@ -4,10 +4,12 @@ import jax
 import numpy as np
 import pytest
 
+from jaxvib.data import protocols
 from jaxvib.data.recording import Recording, Signal
 from jaxvib.errors import InputError
 from jaxvib.features.windows import Windowing
 from jaxvib.research.splits import split
+from jaxvib.research.task import make_task
 from jaxvib.training.pool import Pool
 
 WINDOWING = Windowing(100.0, 20)
@@ -61,9 +63,34 @@ def test_a_targets_split_ignores_labels_and_order():
     assert values(cut(recordings, labelled=False).test) == values(cut(shuffled, labelled=False).test)
 
 
+DERIVATIONS = {
+    "copy": list,
+    "scaled": lambda source: protocols.scaled_by_class(protocols.standardized(source), "heterogeneous"),
+    "noisy": lambda source: protocols.with_noise(source, 10, np.random.default_rng(0)),
+}
+
+
+@pytest.mark.parametrize("derive", DERIVATIONS.values(), ids=DERIVATIONS)
+@pytest.mark.parametrize(("length", "assets"), [(30, None), (200, None), (200, 4)])
+@pytest.mark.parametrize("withheld", [0, 2])
+def test_a_derived_target_holds_out_no_copy_of_the_sources_training_data(derive, length, assets, withheld):
+    random = np.random.default_rng(0)
+    whole = [
+        replace(r.with_samples(random.normal(size=length)), path=str(i))
+        for i, r in enumerate(numbered(16, length, assets))
+    ]
+    windows = {"sample_rate": None, "highest_rate": 100.0, "length": 20, "standardize": True}
+    task = make_task(whole[withheld:], derive(whole), windows, {"by": "auto", "folds": 4, "fold": 3})
+    source_train, source_test, target_train, target_test = (
+        {(r.path, r.start) for r in part} for side in (task.source, task.target) for part in (side.train, side.test)
+    )
+    assert source_test <= target_test and source_train <= target_train
+    assert not target_test & source_train
+
+
 def test_random_windows_stay_inside_their_signal_whatever_its_length():
     pool = Pool.of([Signal(np.arange(length), 100.0) for length in (25, 2000)], WINDOWING)
-    signals, starts = map(np.asarray, pool.draw(jax.random.bits(jax.random.key(0), (2, 2000))))
+    signals, offsets = map(np.asarray, pool.draw(jax.random.bits(jax.random.key(0), (2, 2000))))
     assert 0.45 < signals.mean() < 0.55
-    assert set(starts[signals == 0]) == set(range(6))
-    assert 25 <= starts[signals == 1].min() <= starts[signals == 1].max() <= 2025 - 20
+    assert set(offsets[signals == 0]) == set(range(6))
+    assert 0 <= offsets[signals == 1].min() <= offsets[signals == 1].max() <= 2000 - 20

@@ -16,7 +16,7 @@ from jaxvib.methods.gradient.objectives.registry import OBJECTIVES
 from jaxvib.methods.gradient.predictor import NetworkPredictor
 from jaxvib.models.network import build_network
 from jaxvib.models.spectral_transform import QUARTERS
-from jaxvib.presets import hash_of
+from jaxvib.presets import hash_of, identity
 from jaxvib.training import loop
 from jaxvib.training.loop import Run, Variables
 from jaxvib.training.pool import Pool, padded
@@ -55,9 +55,12 @@ class GradientMethod(Method):
             loop.fit(runs, trainer, data, lambda variables: observe(predictor(variables)))
             return {run: None if run.failure else predictor(run.variables) for run in runs}
 
-        shared = {_folder_name(config): new_run(config, start) for config in map(twin_config, self.members)}
-        source_only = train(list(shared.values()), data)
-        twins = [shared[_folder_name(twin_config(member))] for member in self.members]
+        def train_twins(data: Data, **marks: bool) -> tuple[list[Run], dict[Run, NetworkPredictor | None]]:
+            configs = [ConfigDict(twin_config(member).to_dict() | marks) for member in self.members]
+            shared = {_folder_name(config): new_run(config, start) for config in configs}
+            return [shared[_folder_name(config)] for config in configs], train(list(shared.values()), data)
+
+        twins, source_only = train_twins(data)
         if self.config.method == "source_only":
             return [Fitted(source_only[twin], source_only[twin], twin.history, twin.failure) for twin in twins]
 
@@ -66,12 +69,16 @@ class GradientMethod(Method):
         if self.config.anchor and target.pseudo_labels is not None:
             data = data._replace(anchors=padded(target.pseudo_labels))
         adapted = train(runs, data)
-        return [
+        fits = [
             Fitted(None, None, twin.history, twin.failure)
             if twin.failure
             else Fitted(adapted[run], source_only[twin], twin.history + run.history, run.failure)
             for run, twin in zip(runs, twins, strict=True)
         ]
+        if self.config.synchronous:
+            copies, copied = train_twins(data._replace(source=data.target, anchors=None), copied_labels=True)
+            fits = [fit._replace(copied_labels=copied[run]) for fit, run in zip(fits, copies, strict=True)]
+        return fits
 
     def check(self, source: Source, *, can_be_guided: bool) -> None:
         config = self.config
@@ -85,14 +92,15 @@ class GradientMethod(Method):
             raise InputError(f"the recordings span too few revolutions to be anchored: give longer ones, or {remedy}")
 
     def changes_for(self, labels: Sequence[str], *, unknown_mix: bool) -> dict[str, Any]:
-        """Alignment would force the source's mix on the target, unless anchors guide it."""
+        """Alignment would force the source's mix on the target, unless anchors guide it or the two are paired."""
+        aligns_blindly = self.config.method != "source_only" and not self.config.synchronous
         return {
-            "anchor": self.config.anchor or (unknown_mix and self.config.method != "source_only"),
+            "anchor": self.config.anchor or (unknown_mix and aligns_blindly),
             "network.compounds": self.config.network.compounds or has_compounds(labels),
         }
 
     def trainings(self) -> list[ConfigDict]:
-        return [twin_config(self.config), self.config]
+        return [*[twin_config(self.config)] * (1 + self.config.synchronous), self.config]
 
 
 def trainer_for(config: ConfigDict, source: Source, settings: dict[str, Any] | None = None) -> tuple[Trainer, Numbers]:
@@ -109,7 +117,8 @@ def training_data(source: Source, target: Target) -> Data:
 
 def twin_config(config: ConfigDict) -> ConfigDict:
     train = {**config.train, "warm_start": False}
-    return ConfigDict({**config.to_dict(), "method": "source_only", "loss": {}, "anchor": False, "train": train})
+    plain = {"method": "source_only", "loss": {}, "anchor": False, "synchronous": False, "train": train}
+    return ConfigDict(config.to_dict() | plain)
 
 
 def network_settings(config: ConfigDict, source: Source) -> dict[str, Any]:
@@ -120,7 +129,7 @@ def network_settings(config: ConfigDict, source: Source) -> dict[str, Any]:
 
 def _folder_name(config: ConfigDict) -> str:
     """The same for runs that would come out the same on one task."""
-    return f"{config.method}-{hash_of({key: value for key, value in config.to_dict().items() if key != 'data'})}"
+    return f"{config.method}-{hash_of({key: value for key, value in identity(config).items() if key != 'data'})}"
 
 
 def _fault_edges(source: Source) -> tuple[float, ...]:

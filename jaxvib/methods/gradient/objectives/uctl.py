@@ -7,13 +7,16 @@ from jaxvib.training.objective import Batch, Objective, Terms, paired
 
 
 class Uctl(Objective):
-    """a * cross-entropy + (1 - a) * JVM, for a = `classification_share`. JVM is marginal during `warmup`.
+    """a * cross-entropy + (1 - a) * JVM, for a = `classification_share`.
+
+    JVM is off until the share `delay` of training, and marginal until the share `warmup`.
 
     `kernel_on` is "features", as in the paper, or "logits", as the authors of MMSD and VDR have it.
     """
 
     classification_share: float
     vdr_share: float
+    delay: float
     warmup: float
     kernel_on: str
 
@@ -28,5 +31,6 @@ class Uctl(Objective):
             vdr_share=self.vdr_share,
             warming_up=batch.progress < self.warmup,
         )
-        loss = self.classification_share * classification + (1 - self.classification_share) * alignment
+        weight = (1 - self.classification_share) * (batch.progress >= self.delay)
+        loss = self.classification_share * classification + weight * alignment
         return {"loss": loss, "classification": classification, "alignment": alignment}
