@@ -36,11 +36,10 @@ def both(figures: Callable[[dict[str, Any]], Figures], *, by_window: bool) -> Me
     def measure(fitted: Fitted, results: dict[str, Any], pair: Pair) -> tuple[Figures, Figures]:
         tables = [results["scores"][name] for name in ("target", "source_only_target")]
         if not by_window:
-            names = fitted.adapted.classes.names
-            verdicts = (Model(each).predict(pair.target) for each in (fitted.adapted, fitted.source_only))
+            names, judged = fitted.adapted.classes.names, pair.later or pair.target
+            verdicts = (Model(each).predict(judged) for each in (fitted.adapted, fitted.source_only))
             tables = [
-                metrics.classification([r.label for r in pair.target], [v.label for v in said], names)
-                for said in verdicts
+                metrics.classification([r.label for r in judged], [v.label for v in said], names) for said in verdicts
             ]
         return figures(tables[0]), figures(tables[1])
 
@@ -92,6 +91,8 @@ ROWS: dict[str, tuple[Callable[[Tasks], Iterator[Pair]], str, Measure]] = {
         )
         for suffix, mix in (("_declared", "source"), ("", "unknown"))
     },
+    "later_recordings_declared": (Tasks.later_recordings, "source", both(accuracy, by_window=False)),
+    "later_recordings": (Tasks.later_recordings, "unknown", both(accuracy, by_window=False)),
     "cross_machine": (Tasks.cross_machine, "unknown", both(balanced, by_window=False)),
     "healthy_real": (Tasks.healthy_real, "unknown", both(alarms, by_window=False)),
     "healthy_simulated": (Tasks.healthy_simulated, "unknown", both(alarms, by_window=False)),
@@ -184,7 +185,8 @@ def main() -> None:
         run_row(name, tasks)
     tables = {name: read(path) for name in ROWS if (path := RESULTS / "anchored" / f"{name}.csv").exists()}
     print(markdown([summarise(name, columns) for name, columns in tables.items()]), end="\n\n")
-    real = {name: table for name, table in tables.items() if "simulated" not in name}
+    # The later recordings' adaptations are those of another row.
+    real = {name: table for name, table in tables.items() if "simulated" not in name and "later" not in name}
     groups = {
         "all real": list(real.values()),
         "mix not declared": [t for name, t in real.items() if ROWS[name][1] == "unknown"],

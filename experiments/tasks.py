@@ -1,9 +1,9 @@
 """The adaptation tasks on which the anchored method is measured."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, cycle, islice, permutations
+from itertools import combinations, cycle, islice, permutations, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,9 +21,12 @@ ADI_SPEEDS = (600, 1200, 1800, 2400, 3000)
 
 
 class Pair(NamedTuple):
+    """`later` has recordings of the target's sensor that no model is adapted to."""
+
     name: str
     source: list[Recording]
     target: list[Recording]
+    later: Sequence[Recording] = ()
 
 
 def summed(first: Recording, second: Recording) -> Recording:
@@ -83,6 +86,13 @@ class Tasks:
                 yield Pair(
                     f"{a} {load} to {b} {other} hp", self.cwru("positions", a, load), self.cwru("positions", b, other)
                 )
+
+    def later_recordings(self) -> Iterator[Pair]:
+        """The same tasks, with the target's sensor at the two other loads to be judged."""
+        for pair, (load, (_, b)) in zip(
+            self.cross_sensor_and_load(), product(LOADS, permutations(SENSORS, 2)), strict=True
+        ):
+            yield pair._replace(later=[r for ahead in (2, 3) for r in self.cwru("positions", b, (load + ahead) % 4)])
 
     def cross_load(self) -> Iterator[Pair]:
         for a, b in permutations(LOADS, 2):
