@@ -11,6 +11,9 @@ from jaxvib.data.units import VELOCITIES
 from jaxvib.machines.bearings import FaultOrders
 from jaxvib.machines.machine import Machine
 
+# Where no speed is known, windows and order axes are laid out as if for this one.
+USUAL_RPM = 1800.0
+
 
 @dataclass(eq=False, init=False)
 class Signal:

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from jaxvib.data.recording import Signal
+from jaxvib.data.recording import USUAL_RPM, Signal
 from jaxvib.errors import InputError
 from jaxvib.features.frames import FrameAverager
 from jaxvib.features.spectra import CARRIERS, Band, Spectra, order_spectra
 from jaxvib.features.velocity import VelocityMeter
-from jaxvib.features.windows import USUAL_RPM
 
 # Enough to part a line at 3.05 orders from the shaft's third harmonic, and few enough for slip to blur little.
 FRAME_REVOLUTIONS = 64

@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from jaxvib.data.recording import Signal
+from jaxvib.data.recording import USUAL_RPM, Signal
 from jaxvib.features.resampling import resample
 
 # A recording a little slower than the model still fills the band that resampling keeps.
 LOWEST_RATE_SHARE = 0.95
-# Where no speed is known, windows and order axes are laid out as if for this one.
-USUAL_RPM = 1800.0
 FEWEST_REVOLUTIONS = 4
 FEWEST_SAMPLES = 64  # In a window that is measured in revolutions.
 

@@ -9,11 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jaxvib.data.recording import Recording
+from jaxvib.data.recording import USUAL_RPM, Recording
 from jaxvib.diagnosis.assessment import Envelope
 from jaxvib.errors import InputError
 from jaxvib.features.spectra import log_spectrum
-from jaxvib.features.windows import USUAL_RPM
 from jaxvib.files import drafting
 from jaxvib.reports.diagnosis_plots import COLOURS, INK
 

@@ -88,8 +88,8 @@ def test_keep_going(plant):
     assert rows[2]["outer_db"] == ""
 
 
-def test_the_command_needs_no_jax(plant):
-    code = "import sys, jaxvib.cli.program as cli; cli.main(); print('jax' in sys.modules)"
+def test_the_command_imports_no_slow_library(plant):
+    code = "import sys, jaxvib.cli.program as cli; cli.main(); print('jax' in sys.modules or 'scipy.signal' in sys.modules)"
     words = ["diagnose", "m.csv", "--output", "p.csv", "--report", "r.html"]
     result = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, check=True)
     assert result.stdout.splitlines() == ["p.csv: 2 healthy, 1 outer", "False"]
