@@ -1,7 +1,8 @@
 """UCTL: a 1-D Swin Transformer, aligned by joint VDR-MMSD.
 
-    python -m jaxvib.main --config=configs/uctl.py          simulated: under a minute on two cores; beats source-only
+    python -m jaxvib.main --config=configs/uctl.py          simulated: about a minute on two cores; over 99%
     python -m jaxvib.main --config=configs/uctl.py:cwru     under a minute; near source-only, as it swaps class names
+    python -m jaxvib.main --config=configs/uctl.py:cwru,synchronous     batches at the same instants; over 99%
     python -m jaxvib.main --config=configs/uctl.py:xjtu     needs --config.data.root
     python -m jaxvib.main --config=configs/uctl.py:cwru,paper     full size, for an accelerator
 

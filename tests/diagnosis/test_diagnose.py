@@ -89,7 +89,7 @@ def test_keep_going(plant):
 
 
 def test_the_command_imports_no_slow_library(plant):
-    code = "import sys, jaxvib.cli.program as cli; cli.main(); print('jax' in sys.modules or 'scipy.signal' in sys.modules)"
+    code = "import sys, jaxvib.cli.program as cli; cli.main(); print(bool({'jax', 'scipy.signal'} & {*sys.modules}))"
     words = ["diagnose", "m.csv", "--output", "p.csv", "--report", "r.html"]
     result = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, check=True)
     assert result.stdout.splitlines() == ["p.csv: 2 healthy, 1 outer", "False"]
