@@ -1,6 +1,6 @@
 """UCTL: a 1-D Swin Transformer, aligned by joint VDR-MMSD.
 
-    python -m jaxvib.main --config=configs/uctl.py          simulated: about a minute on two cores; over 99%
+    python -m jaxvib.main --config=configs/uctl.py          simulated: under a minute on two cores; over 97%
     python -m jaxvib.main --config=configs/uctl.py:cwru     under a minute; near source-only, as it swaps class names
     python -m jaxvib.main --config=configs/uctl.py:cwru,synchronous     batches at the same instants; over 99%
     python -m jaxvib.main --config=configs/uctl.py:xjtu     needs --config.data.root
@@ -36,7 +36,7 @@ RECIPE = Recipe(
         "train.warm_start": True,  # from the source-only model
     },
     presets={
-        "simulated": {"train.epochs": 60},
+        "simulated": {"train.epochs": 30},
         # For sensors that recorded together. Only a small batch's class make-up tells the right names from others.
         "synchronous": {
             "synchronous": True,
