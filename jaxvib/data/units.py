@@ -22,8 +22,15 @@ ACCELERATIONS = {
 VELOCITIES = {"mm/s": 1.0, "m/s": 1e3, "cm/s": 10.0, "um/s": 1e-3, "in/s": 25.4}
 MILLIMETRES = ACCELERATIONS | VELOCITIES  # in each unit, a second or a second squared
 
-_OTHER_SPELLINGS = {"ms2": "m/s2", "mms2": "mm/s2", "mms1": "mm/s", "ips": "in/s", "inch/s": "in/s", "g's": "g"}
-_OTHER_SPELLINGS["gal"] = "cm/s2"
+_OTHER_SPELLINGS = {
+    "ms2": "m/s2",
+    "mms2": "mm/s2",
+    "mms1": "mm/s",
+    "ips": "in/s",
+    "inch/s": "in/s",
+    "g's": "g",
+    "gal": "cm/s2",
+}
 _FINE_UNITS = ("mg", "ug", "cm/s2", "mm/s2", "um/s")  # in which whole numbers are measurements, and not counts
 _OTHER_UNITS = re.compile(r"[mμu]?v|volts?|counts?|lsb|pa|n|newtons?|m?a|([mμu]m|mils?|in)( ?(pp|p-p|pk|rms))?")
 _UNIT_IN_NAME = re.compile(r"(?: (m|mm|in) (s2?)| (ips|mg)|acc.* (g))$")

@@ -76,9 +76,6 @@ class Gear:
         return (FaultRate("gear", "gear mesh", self.teeth * self.shaft.order, self.shaft.order),)
 
 
-Component = Shaft | Bearing | Gear
-
-
 @dataclass(frozen=True)
 class Machine:
     """Its `shafts`, of which the first turns at a signal's `rpm`, and the `bearings` and `gears` on them.

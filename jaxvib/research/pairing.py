@@ -1,4 +1,4 @@
-"""Recordings that the user declared simultaneous: which belongs to which. No label and no row order is read."""
+"""Recordings that the user declared simultaneous: which belongs to which. No label decides that."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence

@@ -69,8 +69,8 @@ def split_like(source: Split, whole: Sequence[Recording], target: Sequence[Recor
 
     A target recording with the provenance of a source's is parted as that is, lest a copy of training data be scored.
     """
-    known = set(map(provenance, whole))
-    copies, others = [r for r in target if provenance(r) in known], [r for r in target if provenance(r) not in known]
+    known, own = set(map(provenance, whole)), {r: provenance(r) for r in target}
+    copies, others = [r for r in target if own[r] in known], [r for r in target if own[r] not in known]
     if not copies:
         return split(target, labelled=False, **options)
     if source.by == "time":
@@ -79,7 +79,7 @@ def split_like(source: Split, whole: Sequence[Recording], target: Sequence[Recor
     held_out = set(map(provenance, source.test))
     options.update(by="auto", classes=1)
     rest = split(others, labelled=False, **options)
-    train, test = ([r for r in copies if (provenance(r) in held_out) == is_test] for is_test in (False, True))
+    train, test = ([r for r in copies if (own[r] in held_out) == is_test] for is_test in (False, True))
     if not train + rest.train:
         return Split("nothing", _ordered(target), [])
     return Split(source.by, _ordered(train + rest.train), _ordered(test + rest.test))
