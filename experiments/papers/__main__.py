@@ -18,7 +18,7 @@ ENTRIES = {entry.__name__: entry for entry in (*uctl.ENTRIES, *pgast.ENTRIES)}
 
 
 def main() -> None:
-    listing = "\n".join(f"{name:<22}{entry.__doc__.splitlines()[0]}" for name, entry in ENTRIES.items())
+    listing = "\n".join(f"{name:<30}{entry.__doc__.splitlines()[0]}" for name, entry in ENTRIES.items())
     parser = argparse.ArgumentParser(
         description=__doc__, epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -18,15 +18,19 @@ Rows = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Lab:
+    """If `synchronous`, every config draws both domains' batches at the same instants."""
+
     data: Path
     folder: Path
     scale: str
+    synchronous: bool = False
 
     def config(
         self, method: str, presets: str = "", changes: Changes | None = None, cpu: Changes | None = None
     ) -> ConfigDict:
         """`cpu` has further changes for that scale."""
-        config = jaxvib.get_config(method, presets + ",paper" * (self.scale == "paper"))
+        presets += ",synchronous" * self.synchronous + ",paper" * (self.scale == "paper")
+        config = jaxvib.get_config(method, presets)
         config.data.root = str(self.data / config.data.name)
         config.data.target_root = str(self.data / config.data.get("target_name", config.data.name))
         return changed(config, {**(changes or {}), **(cpu if cpu and self.scale == "cpu" else {})})

@@ -2,6 +2,8 @@
 
 import statistics
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -28,8 +30,9 @@ def data_sets(lab: Lab) -> list[str]:
     return [name for name in SENSORS if name == "cwru" or (lab.data / name).is_dir()]
 
 
-def tasks(lab: Lab, name: str) -> dict[str, ConfigDict]:
-    pairs = permutations(SENSORS[name], 2)
+def tasks(lab: Lab, name: str, on_cpu: int = 6) -> dict[str, ConfigDict]:
+    """The six ordered pairs of sensors, of which the CPU scale takes the first `on_cpu`."""
+    pairs = list(permutations(SENSORS[name], 2))[: on_cpu if lab.scale == "cpu" else None]
     return {f"{a} to {b}": lab.config("uctl", name, {"data.source": a, "data.target": b}) for a, b in pairs}
 
 
@@ -60,7 +63,7 @@ def uctl_convergence(lab: Lab) -> Rows:
         figure, all_axes = panels(len(targets))
         for axes, target in zip(all_axes, targets, strict=True):
             config = tasks(lab, name)[f"{source} to {target}"]
-            oracle = ConfigDict({**config.to_dict(), "method": "source_only", "loss": {}})
+            oracle = ConfigDict({**config.to_dict(), "method": "source_only", "loss": {}, "synchronous": False})
             ways = {
                 "warm start": changed(config, {"train.warm_start": True}),
                 "cold start": changed(config, {"train.warm_start": False}),
@@ -68,6 +71,8 @@ def uctl_convergence(lab: Lab) -> Rows:
                 "cold start, anchored": changed(config, {"train.warm_start": False, "anchor": True}),
                 "oracle: target labels": changed(oracle, {"data.source": target}),
             }
+            if lab.synchronous:
+                del ways["warm start, anchored"], ways["cold start, anchored"]
             axes.set_prop_cycle(color=PALETTE)
             for way, variant in ways.items():
                 run = lab.run(
@@ -91,12 +96,11 @@ def converged_at(curve: list[float]) -> int | None:
 
 def uctl_ablation(lab: Lab) -> Rows:
     """Table 3: the backbone and the loss. After a warm start, the others have had twice the plain Swin's steps."""
-    full = lab.config("uctl")
+    full = lab.config("uctl", "cwru")
 
     def with_loss(method: str) -> ConfigDict:
         return ConfigDict({**full.to_dict(), "method": method, "loss": named_config(method, with_data=False).loss})
 
-    full.train.epochs = lab.config("uctl", "cwru").train.epochs
     methods = {
         "Swin": with_loss("source_only"),
         "CNN + JVM": changed(full, {"network.backbone": "cnn"}),
@@ -109,8 +113,8 @@ def uctl_ablation(lab: Lab) -> Rows:
 
 
 def uctl_patch_and_depth(lab: Lab) -> Rows:
-    """Table 4: patch sizes and stages. The CPU scale has two tasks, and half the window, width and epochs."""
-    smaller = {"windows.length": 512, "network.swin.width": 8, "train.epochs": 10}
+    """Table 4: patch sizes and stages. The CPU scale has two tasks, and half the window and width."""
+    smaller = {"windows.length": 512, "network.swin.width": 8} | shortened(lab)
     shapes = [(patch, (2, 4, 2)) for patch in (1, 4, 8)] + [(1, (2, 2, 6, 2))]
     methods = {
         f"patch {patch}, depths {'-'.join(map(str, depths))}": lab.config(
@@ -120,17 +124,21 @@ def uctl_patch_and_depth(lab: Lab) -> Rows:
     }
     rows = []
     for name in data_sets(lab):
-        chosen = dict(list(tasks(lab, name).items())[: 2 if lab.scale == "cpu" else None])
+        chosen = tasks(lab, name, on_cpu=2)
         rows += [{"data": name, **row} for row in lab.compare(f"uctl/patches {name}", chosen, methods).table]
     return rows
 
 
+def shortened(lab: Lab) -> dict[str, int]:
+    """Half the schedule on a CPU. The small synchronous batches need all of theirs."""
+    return {"train.epochs": 10} if lab.scale == "cpu" and not lab.synchronous else {}
+
+
 def grids(lab: Lab) -> dict[tuple[str, str], Rows]:
-    shorter = {"train.epochs": 10} if lab.scale == "cpu" else {}
     return {
-        (name, task): jaxvib.sweep(changed(config, shorter), lab.folder / f"uctl/grid {name} {task}")["members"]
+        (name, task): jaxvib.sweep(changed(config, shortened(lab)), lab.folder / f"uctl/grid {name} {task}")["members"]
         for name in data_sets(lab)
-        for task, config in tasks(lab, name).items()
+        for task, config in tasks(lab, name, on_cpu=2 if lab.synchronous else 6).items()
     }
 
 
@@ -192,6 +200,15 @@ def uctl_simulated(lab: Lab) -> Rows:
     return lab.compare("uctl/simulated", {"A to B": config}, {"uctl": config}, seeds=5).runs
 
 
+def synchronous(entry: Callable[[Lab], Rows]) -> Callable[[Lab], Rows]:
+    def again(lab: Lab) -> Rows:
+        return entry(replace(lab, folder=lab.folder / "synchronous", synchronous=True))
+
+    again.__name__ = entry.__name__.replace("uctl", "synchronous")
+    again.__doc__ = f"{entry.__name__}, with both batches drawn at the same instants."
+    return again
+
+
 ENTRIES = (
     uctl_six_tasks,
     uctl_synchronous,
@@ -202,4 +219,5 @@ ENTRIES = (
     uctl_selection,
     uctl_cost,
     uctl_simulated,
+    *map(synchronous, (uctl_convergence, uctl_ablation, uctl_weight_grid, uctl_selection, uctl_patch_and_depth)),
 )
