@@ -2,12 +2,11 @@
 
     python -m experiments.suites [WORKDIR ...]
 
-Each WORKDIR's runs.csv, named after its suite, first replaces the copy in experiments/results/suites/.
+The runs of each method in a WORKDIR first replace that method's in experiments/results/suites/.
 """
 
 import csv
 import json
-import shutil
 import statistics
 import sys
 from pathlib import Path
@@ -16,30 +15,45 @@ from experiments import RESULTS
 from jaxvib.presets.suites import SUITES
 from jaxvib.reports.tables import markdown
 
+Runs = list[dict[str, str]]
 
-def mean(runs: list[dict[str, str]], column: str) -> str:
+
+def read(path: Path) -> Runs:
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def keep(workdir: Path) -> None:
+    """A file for each method, with the header and that method's lines of runs.csv."""
+    folder = RESULTS / "suites" / json.loads((workdir / "config.json").read_bytes())["suite"]
+    folder.mkdir(parents=True, exist_ok=True)
+    header, *lines = (workdir / "runs.csv").read_text().splitlines(keepends=True)
+    methods = [run["method"] for run in read(workdir / "runs.csv")]
+    for method in set(methods):
+        own = [line for line, its in zip(lines, methods, strict=True) if its == method]
+        (folder / f"{method.replace(':', '.')}.csv").write_text("".join([header, *own]))
+
+
+def mean(runs: Runs, column: str) -> str:
     return f"{100 * statistics.mean(float(run[column] or 0) for run in runs):.0f}"
 
 
 def main() -> None:
-    (folder := RESULTS / "suites").mkdir(exist_ok=True)
-    for workdir in map(Path, sys.argv[1:]):
-        suite = json.loads((workdir / "config.json").read_bytes())["suite"]
-        shutil.copyfile(workdir / "runs.csv", folder / f"{suite}.csv")
+    for workdir in sys.argv[1:]:
+        keep(Path(workdir))
     rows: dict[str, dict[str, str]] = {}
     everything = []
-    for suite in (suite for suite in SUITES if (folder / f"{suite}.csv").exists()):
-        everything += (runs := list(csv.DictReader((folder / f"{suite}.csv").read_text().splitlines())))
-        for method in dict.fromkeys(run["method"] for run in runs):
-            own, row = [run for run in runs if run["method"] == method], rows.setdefault(method, {"method": method})
-            row[suite] = f"{mean(own, 'target_accuracy')} ({mean(own, 'source_only_target_accuracy')})"
+    for suite in SUITES:
+        for runs in map(read, sorted((RESULTS / "suites" / suite).glob("*.csv"))):
+            everything += runs
+            row = rows.setdefault(runs[0]["method"], {"method": runs[0]["method"]})
+            row[suite] = f"{mean(runs, 'target_accuracy')} ({mean(runs, 'source_only_target_accuracy')})"
             if suite == "label-shift":
-                row["its false alarms"] = mean(own, "false_alarm_rate")
+                row["its false alarms"] = mean(runs, "false_alarm_rate")
     print(markdown(list(rows.values())), end="\n\n")
     for trusted, verdict in enumerate(("doubtful", "trusted")):
         runs = [run for run in everything if run["trusted"] == str(trusted)]
-        low = sum(float(run["target_accuracy"] or 0) < 0.7 for run in runs)
-        print(f"{verdict}: {len(runs)} runs, {mean(runs, 'target_accuracy')}% right on average, {low} under 70%")
+        low = sum(float(run["target_accuracy"] or 0) < 0.85 for run in runs)
+        print(f"{verdict}: {len(runs)} runs, {mean(runs, 'target_accuracy')}% right on average, {low} under 85%")
 
 
 if __name__ == "__main__":
