@@ -11,6 +11,7 @@ from jaxvib.data.datasets import cwru
 from jaxvib.machines.bearings import fault_orders
 from jaxvib.methods.anchored import matching
 from jaxvib.methods.anchored.fingerprints import ENVELOPE_ORDERS, FINE_ORDERS, fingerprints, window_spectra
+from jaxvib.methods.anchored.naming import _rounded
 
 pytestmark = pytest.mark.xdist_group("anchored")
 
@@ -96,3 +97,9 @@ def test_a_set_of_short_snapshots_works_but_one_short_file_is_refused():
     assert {row.label for row in model.predict(target, sample_rate=12000)} == {"outer"}
     with pytest.raises(jaxvib.InputError, match=r"at least 0\.133 s"):
         jaxvib.adapt(SOURCE, [*SOURCE, SOURCE[0].span(0, 1024)])
+
+
+def test_two_groups_that_divide_two_names_take_one_each_unless_both_are_sure():
+    mass, capacity = np.array([0.5, 0.5]), np.array([0.55, 0.45])
+    assert _rounded(np.array([[0.55, 0.45], [0.7, 0.3]]), mass, capacity).tolist() == [1, 0]
+    assert _rounded(np.array([[0.95, 0.05], [0.99, 0.01]]), mass, capacity).tolist() == [0, 0]

@@ -17,6 +17,7 @@ from jaxvib.methods.anchored.source import spacing
 
 MOST_ANCHORS = 512
 NEAREST_GROUPS = 4  # that a segment may join
+LEAST_ROOM = 0.2  # A full class still takes a group that prefers it by the inverse of this.
 
 
 def name_target(source: Anchors, segments: Sequence[Segment], mix: np.ndarray | None) -> tuple[Anchors, np.ndarray]:
@@ -39,17 +40,19 @@ def name_target(source: Anchors, segments: Sequence[Segment], mix: np.ndarray | 
     if mix is None:
         costs = _means(source.cautious_costs(spectral, physics), group)
         shares = _without_a_mix(source, costs, [segments[i] for i in firsts])
+        names = shares.argmax(axis=1)
     else:
         costs = _means(source.class_costs(spectral, physics), group)
         weight = 1 / np.bincount(signal)[signal]  # Each signal counts once, however long.
         mass = np.bincount(group, weight) / weight.sum()
         capacity = np.pad(mix, (0, len(source.names) - len(mix)), constant_values=1)
         shares = _assigned(costs, mass, capacity, np.full(costs.shape, thresholds.mix_cost), thresholds)
+        names = _rounded(shares, mass, capacity)
 
     # Each group's first segment is kept before any group's second.
     kept = np.argsort(_rank_within(group), kind="stable")[:MOST_ANCHORS]
     lines, scatter = presence(physics, source.faults, thresholds), np.array([segment.scatter for segment in segments])
-    rows = Rows(*prints, shares.argmax(axis=1)[group], lines, scatter, shares.max(axis=1)[group])
+    rows = Rows(*prints, names[group], lines, scatter, shares[group, names[group]])
     return source.extended(Rows(*(column[kept] for column in rows))), _means(shares[group], signal)
 
 
@@ -90,6 +93,15 @@ def _without_a_mix(source: Anchors, costs: np.ndarray, firsts: Sequence[Segment]
         most = thresholds.sharing_cost * ~may_share[alike]
         shares[alike] = _assigned(costs[alike], np.ones(len(alike)), np.ones(costs.shape[1]), most, thresholds)
     return shares
+
+
+def _rounded(shares: np.ndarray, mass: np.ndarray, capacity: np.ndarray) -> np.ndarray:
+    """A name for each group, the surest first. Two that divide the same names between them then take one each."""
+    room, names = capacity.astype(float), np.empty(len(shares), int)
+    for group in np.argsort(-shares.max(axis=1), kind="stable"):
+        names[group] = np.argmax(shares[group] * np.clip(room / mass[group], LEAST_ROOM, 1))
+        room[names[group]] -= mass[group]
+    return names
 
 
 def _assigned(
