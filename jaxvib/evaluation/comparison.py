@@ -13,8 +13,8 @@ Row = Mapping[str, Any]
 def compare(runs: Sequence[Row]) -> list[dict[str, Any]]:
     """A row for each variant (`method`), from a row for each task, variant and seed.
 
-    The tests pair tasks or folds, each averaged over its seeds: the seeds of one are no independent evidence.
-    A run that diverged counts as wholly wrong.
+    The tests pair test sets, each averaged over its seeds and over the tasks that share it: those are no independent
+    evidence. A run that diverged counts as wholly wrong.
     """
     methods, tasks = (list(dict.fromkeys(run[key] for run in runs)) for key in ("method", "task"))
 
@@ -22,6 +22,12 @@ def compare(runs: Sequence[Row]) -> list[dict[str, Any]]:
         """(task, seed)"""
         own = [run for run in runs if run["method"] == method]
         return np.array([[run[score] or 0 for run in own if run["task"] == task] for task in tasks], float)
+
+    test_set = {run["task"]: run.get("test_set", run["task"]) for run in runs if run["method"] == methods[0]}
+    groups = np.unique([test_set[task] for task in tasks], return_inverse=True)[1]
+
+    def p_value(first: np.ndarray, second: np.ndarray) -> float | None:
+        return paired_t_test(*((np.bincount(groups, x) / np.bincount(groups)).tolist() for x in (first, second)))
 
     accuracies = {method: table(method, "target_accuracy") for method in methods}
     first, best = accuracies[methods[0]].mean(axis=1), max(accuracies.values(), key=np.mean).mean(axis=1)
@@ -44,7 +50,7 @@ def compare(runs: Sequence[Row]) -> list[dict[str, Any]]:
                 "deviation_over_seeds": _deviation(accuracy.mean(axis=0)),
                 **{name: mean([run.get(name) for run in own]) for name in ("macro_f1", "kappa", "mcc")},
                 "false_alarm_rate": mean([run["false_alarm_rate"] for run in own]),
-                **{f"p_{name}": paired_t_test(by_task.tolist(), other.tolist()) for name, other in others.items()},
+                **{f"p_{name}": p_value(by_task, other) for name, other in others.items()},
                 "window_seconds": float(np.median([run["window_seconds"] for run in own])),
                 "runs": len(own),
                 "trusted": sum(run["trusted"] for run in own),

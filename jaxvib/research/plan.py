@@ -146,6 +146,7 @@ def _row(job: Job, outcome: Outcome) -> Row:
         "trusted": int(bool(results["trust"]) and results["trust"]["verdict"] == "trusted"),
         "window_seconds": task.windowing.seconds,
         "split": f"by {' and '.join(dict.fromkeys([task.source.by, task.target.by]))}",
+        "test_set": hash_of(sorted(recording.digest for recording in task.target.test)),
         "same_bearing": task.same_specimens,
         "simulated": task.simulated,
         "synchronous": task.synchronous,
