@@ -1,7 +1,8 @@
 """PGAST: a severity-driven spectral transform, with class means aligned per frequency regime.
 
-    python -m jaxvib.main --config=configs/pgast.py         simulated: under a minute on two cores; beats source-only
+    python -m jaxvib.main --config=configs/pgast.py         simulated: under a minute on two cores; over 94%
     python -m jaxvib.main --config=configs/pgast.py:cwru    under a minute; a smoke test, over 96%
+    python -m jaxvib.main --config=configs/pgast.py:adi,to_cwru,orders    from another rig; under a minute
 
 Other data: cfd, phm09. Recipes: literal, paper, compounds, and the ablations. docs/papers.md has the figures.
 """
@@ -10,14 +11,19 @@ from jaxvib.presets import Recipe
 from jaxvib.presets.data import BEARING_CLASSES
 from jaxvib.presets.studies import ABLATIONS
 
+LOSS = {
+    "loss.weight": 1.0,  # of the alignment
+    "loss.warmup": 10 / 70,  # the share of training without it
+    "loss.anneal": 30 / 70,  # the share over which it then rises
+    "loss.time_weight": 0.01,
+    "loss.spectrum_weight": 0.01,
+    "loss.pseudo_labels": "likeliest",  # or "balanced" to the source's class mix
+}
+
 RECIPE = Recipe(
     "pgast",
     settings={
-        "loss.weight": 1.0,  # of the alignment
-        "loss.warmup": 10 / 70,  # the share of training without it
-        "loss.anneal": 30 / 70,  # the share over which it then rises
-        "loss.time_weight": 0.01,
-        "loss.spectrum_weight": 0.01,
+        **LOSS,
         "loss.alignment": "regimes",  # or "slices", "marginal", "none"
         "loss.spectrum_penalty": "log",  # or "complex"
         "windows.length": 2048,  # samples
@@ -33,7 +39,15 @@ RECIPE = Recipe(
         "train.batch_size": 16,  # windows from each domain
     },
     presets={
+        # On a real shift, the likeliest classes merge two states, unless the alignment is early, strong and balanced.
         "simulated": {
+            "loss.weight": 3.0,
+            "loss.warmup": 0.0,
+            "loss.anneal": 0.2,
+            "loss.time_weight": 1.0,
+            "loss.spectrum_weight": 1.0,
+            "loss.pseudo_labels": "balanced",
+            "train.batch_size": 32,
             "data.labels": ("healthy", "gear", "inner", "inner+gear"),
             "data.target_severity": 1.6,
             "data.sensor_spread_db": 3.0,
@@ -45,7 +59,14 @@ RECIPE = Recipe(
         "phm09": {"data.target_hertz": 45, "windows.sample_rate": 16000.0},
         "to_cwru": {"data.target_classes": "types"},
         "compounds": {"data.labels": (*BEARING_CLASSES, "gear", "inner+gear", "outer+gear", "ball+gear")},
+        "orders": {
+            **LOSS,
+            "loss.pseudo_labels": "balanced",
+            "loss.spectrum_weight": 0.0,  # The input is a spectrum already.
+            "network.learn_edges": True,
+        },
         "literal": {
+            **LOSS,
             "network.transform": "literal",
             "loss.weight": 0.1,
             "loss.alignment": "slices",
@@ -53,6 +74,7 @@ RECIPE = Recipe(
         },
         # The paper's schedule: 70 epochs of 2000 windows at a constant rate.
         "paper": {
+            **LOSS,
             "windows.length": 2048,
             "optimizer.learning_rate": 1e-3,
             "optimizer.warmup": 0.0,

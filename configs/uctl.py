@@ -3,6 +3,7 @@
     python -m jaxvib.main --config=configs/uctl.py          simulated: under a minute on two cores; over 97%
     python -m jaxvib.main --config=configs/uctl.py:cwru     under a minute; near source-only, as it swaps class names
     python -m jaxvib.main --config=configs/uctl.py:cwru,synchronous     batches at the same instants; over 99%
+    python -m jaxvib.main --config=configs/uctl.py:cwru,orders     order spectra as input; over 99%
     python -m jaxvib.main --config=configs/uctl.py:xjtu     needs --config.data.root
     python -m jaxvib.main --config=configs/uctl.py:cwru,paper     full size, for an accelerator
 
@@ -28,6 +29,7 @@ RECIPE = Recipe(
         "network.swin.heads": 1,
         "network.swin.window": 8,
         "network.swin.mlp_ratio": 2,
+        "network.swin.pooled": 1,
         "network.swin.precision": "float32",  # or "bfloat16"
         "optimizer.learning_rate": 3e-3,
         "train.epochs": 20,
@@ -39,7 +41,6 @@ RECIPE = Recipe(
         "simulated": {"train.epochs": 30},
         # For sensors that recorded together. Only a small batch's class make-up tells the right names from others.
         "synchronous": {
-            "synchronous": True,
             "loss.classification_share": 0.6,
             "loss.delay": 0.1,  # Strong alignment from a cold start can collapse the features.
             "loss.warmup": 0.2,
@@ -49,6 +50,7 @@ RECIPE = Recipe(
             "train.batch_size": 6,
             "train.warm_start": False,
         },
+        "orders": {"loss.delay": 0.1, "loss.warmup": 0.2},
         # The paper gives the size alone. Heads, batch and learning rate are our choice.
         "paper": {
             "train.warm_start": False,

@@ -5,7 +5,7 @@ from ml_collections import ConfigDict
 
 import jaxvib
 from experiments.papers.lab import Lab, Rows, accuracies
-from jaxvib.presets import changed
+from jaxvib.presets import changed, flattened, named_config
 from jaxvib.presets.data import BEARING_CLASSES
 from jaxvib.presets.studies import ABLATIONS, noise
 from jaxvib.reports.figures import confusions, panels
@@ -19,9 +19,11 @@ def own_rig(lab: Lab) -> str:
 
 
 def protocol(lab: Lab, regime: str = "heterogeneous") -> ConfigDict:
-    """The paper's: the target is the source, with a gain for each class."""
+    """The paper's: the target is the source, with a gain for each class. The recipe is that for CFD."""
     same = {"data.target": "A", "data.target_severity": None} if own_rig(lab) == "simulated" else {}
-    return lab.config("pgast", own_rig(lab), {**same, "data.regime": regime})
+    published = jaxvib.get_config("pgast", "cfd")
+    loss, batch = flattened(published.loss.to_dict(), "loss."), {"train.batch_size": published.train.batch_size}
+    return lab.config("pgast", own_rig(lab), {**same, **loss, "data.regime": regime}, cpu=batch)
 
 
 def confusion_figure(lab: Lab, study: str, name: str) -> None:
@@ -65,6 +67,30 @@ def pgast_to_cwru(lab: Lab) -> Rows:
     return rows
 
 
+def pgast_across_rigs(lab: Lab) -> Rows:
+    """Table 5a again, from rigs with a known speed and bearing: on order spectra over three seeds, and anchored.
+
+    The recipe was chosen with the first source in view, and not the others.
+    """
+    sources = {
+        "ADI": ("adi", {}),
+        "ADI, Y at 3000 rpm": ("adi", {"data.source": "Y", "data.speeds": (3000,), "data.target_load": 2}),
+        "simulated": ("simulated", {"data.seconds": 5.0, "data.target_load": 1}),
+    }
+    tasks = {
+        f"{source} to 0.{mils:03} in": lab.config("pgast", f"{name},to_cwru", changes | {"data.target_size": mils})
+        for source, (name, changes) in sources.items()
+        for mils in (7, 14, 21)
+    }
+    methods = {
+        name: changed(named_config(name, with_data=False), {"target_mix": "source"})
+        for name in ("pgast:orders", "anchored")
+    }
+    methods["fixed edges"] = changed(methods["pgast:orders"], {"network.learn_edges": False})
+    methods["likeliest pseudo-labels"] = changed(methods["pgast:orders"], {"loss.pseudo_labels": "likeliest"})
+    return lab.compare("pgast/across rigs", tasks, methods, seeds=3).runs
+
+
 def pgast_unseen_compound(lab: Lab) -> Rows:
     """Table 5a and figure 7: ball + gear is left out of the source."""
     labels = ("healthy", "inner+gear", "outer+gear", "ball+gear")
@@ -102,6 +128,12 @@ def pgast_literal(lab: Lab) -> Rows:
     return lab.compare("pgast/literal", {"CWRU": config}, methods).runs
 
 
+def pgast_simulated(lab: Lab) -> Rows:
+    """Not in the paper: the default command's simulated task, over five seeds."""
+    config = lab.config("pgast")
+    return lab.compare("pgast/simulated", {"A to B": config}, {"pgast": config}, seeds=5).runs
+
+
 def pgast_noise(lab: Lab) -> Rows:
     """Not in the paper: white noise in the simulated target."""
     config = lab.config("pgast")
@@ -114,8 +146,10 @@ ENTRIES = (
     pgast_regimes,
     pgast_classes,
     pgast_to_cwru,
+    pgast_across_rigs,
     pgast_unseen_compound,
     pgast_ablation,
     pgast_literal,
+    pgast_simulated,
     pgast_noise,
 )

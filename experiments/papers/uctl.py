@@ -55,6 +55,17 @@ def uctl_synchronous(lab: Lab) -> Rows:
     return [{"data": name, **row} for name, benchmark in runs.items() for row in benchmark.runs]
 
 
+def uctl_orders(lab: Lab) -> Rows:
+    """Not in the paper: its CWRU task at each load, on order spectra, with independent batches and three seeds."""
+    by_load = {
+        f"{task}, {load} hp": changed(config, {"data.load": load})
+        for load in range(4)
+        for task, config in tasks(lab, "cwru").items()
+    }
+    config = changed(jaxvib.get_config("uctl", "orders"), {"target_mix": "source"})
+    return lab.compare("uctl/orders", by_load, {"orders": config}, seeds=3).runs
+
+
 def uctl_convergence(lab: Lab) -> Rows:
     """Figure 8: epochs to converge at a new sensor, with and without a warm start."""
     rows = []
@@ -212,6 +223,7 @@ def synchronous(entry: Callable[[Lab], Rows]) -> Callable[[Lab], Rows]:
 ENTRIES = (
     uctl_six_tasks,
     uctl_synchronous,
+    uctl_orders,
     uctl_convergence,
     uctl_ablation,
     uctl_patch_and_depth,

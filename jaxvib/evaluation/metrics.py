@@ -1,5 +1,6 @@
 """Scores that need true labels. `unknown` is a wrong answer."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,14 +11,15 @@ from sklearn import metrics
 from jaxvib.data.labels import UNKNOWN, faults
 
 
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    """The 95% Wilson score interval of a proportion.
+def wilson_interval(share: float, count: int) -> tuple[float, float]:
+    """The 95% Wilson score interval of a `share` that rests on `count` independent cases.
 
-    >>> [round(end, 3) for end in wilson_interval(90, 100)]
+    >>> [round(end, 3) for end in wilson_interval(0.9, 100)]
     [0.826, 0.945]
     """
-    interval = stats.binomtest(right, total).proportion_ci(method="wilson")
-    return float(interval.low), float(interval.high)
+    z = float(stats.norm.ppf(0.975))
+    middle, half = share + z**2 / (2 * count), z * math.sqrt(share * (1 - share) / count + z**2 / (2 * count) ** 2)
+    return max((middle - half) / (1 + z**2 / count), 0.0), min((middle + half) / (1 + z**2 / count), 1.0)
 
 
 def classification(truth: Sequence[str], answers: Sequence[str], classes: Sequence[str] = ()) -> dict[str, Any]:
@@ -37,7 +39,6 @@ def classification(truth: Sequence[str], answers: Sequence[str], classes: Sequen
     return {
         "windows": len(true),
         "accuracy": float(np.trace(confusion) / len(true)),
-        "accuracy_interval": wilson_interval(int(np.trace(confusion)), len(true)),
         "macro_f1": float(f1[support > 0].mean()),
         "kappa": float(metrics.cohen_kappa_score(true, said)) if varied else None,
         "mcc": float(metrics.matthews_corrcoef(true, said)) if varied else None,
@@ -66,11 +67,11 @@ def recall(scores: dict[str, Any], label: str, *, others: bool = False) -> float
     return float(np.diagonal(confusion)[rows].sum() / confusion[rows].sum())
 
 
-def mcnemar(first_right: Sequence[bool], second_right: Sequence[bool]) -> float:
-    """The exact two-sided p-value that two models, on the same windows, err equally often."""
-    first, second = np.asarray(first_right, bool), np.asarray(second_right, bool)
-    differ = int(np.sum(first != second))
-    return float(stats.binomtest(int(np.sum(first & ~second)), differ).pvalue) if differ else 1.0
+def sign_test(first: Sequence[float], second: Sequence[float]) -> float:
+    """The exact two-sided p-value that either of two models is as often the better, over independent cases."""
+    differences = np.subtract(first, second)
+    wins, differ = int(np.sum(differences > 0)), int(np.count_nonzero(differences))
+    return float(stats.binomtest(wins, differ).pvalue) if differ else 1.0
 
 
 def paired_t_test(first: Sequence[float], second: Sequence[float]) -> float | None:

@@ -18,6 +18,7 @@ TONAL = 1.3  # a band's power with its tones over that without, from which they 
 IMPACT_KURTOSIS = 0.3  # the kurtosis that tones must add, beyond doubling it, to count as impacts
 STOP_BAND = 1e-3  # of the spectrum's highest level: below this, a filter has removed the signal
 TAPER = 0.05  # of a frame, at each end
+TOP = 0.88  # of the Nyquist frequency: the band that resampling keeps
 WELCH_FRAME = 512
 TINY = np.float32(1e-12)
 
@@ -40,6 +41,15 @@ CARRIERS = (
     Carrier(0.125, 0.3),
     Carrier(0.06, 0.15),
     Carrier(0.02, 0.08),
+)
+# For methods that learn: a gear's faults show as beats between its tones.
+UNWHITENED_CARRIERS = (
+    Carrier(0.08, TOP, whitened=False),
+    Carrier(0.33, TOP, whitened=False),
+    Carrier(0.17, 0.5, whitened=False),
+    Carrier(0.42, 0.67, whitened=False),
+    Carrier(0.67, TOP, whitened=False),
+    Carrier(0.02, 0.17, whitened=False),
 )
 
 
@@ -93,6 +103,17 @@ def log_spectrum(frames: np.ndarray, length: int = WELCH_FRAME) -> np.ndarray:
     pieces = sliding_window_view(padded, length, axis=1)[:, :: length // 2]
     power = np.abs(fft.rfft(pieces * np.hanning(length).astype(np.float32))) ** 2
     return np.log(power.mean(axis=1) + 1e-6)
+
+
+def centred(rows: np.ndarray) -> np.ndarray:
+    return rows - rows.mean(axis=-1, keepdims=True)
+
+
+def standardized(rows: np.ndarray) -> np.ndarray:
+    """With a mean of 0 and a deviation of 1 along the last axis, whatever their size."""
+    rows = centred(rows)
+    rows /= np.maximum(np.abs(rows).max(axis=-1, keepdims=True), np.finfo(np.float32).tiny)  # lest squares vanish
+    return rows / (rows.std(axis=-1, keepdims=True) + 1e-6)
 
 
 def _whitened(lines: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:

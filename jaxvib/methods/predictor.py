@@ -1,6 +1,7 @@
 """What every method makes: something that judges windows and recordings, and can be stored."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -23,11 +24,15 @@ class Judge(Protocol):
 
 
 class BandGains(NamedTuple):
-    """PGAST's spectral transform on each window: its three descriptors, its alpha and its four gains."""
+    """PGAST's spectral transform on each window: its three descriptors, its alpha and its four gains.
+
+    The three `edges` between the bands are shares of the spectrum's length.
+    """
 
     descriptors: np.ndarray
     alpha: np.ndarray
     gains: np.ndarray
+    edges: np.ndarray
 
 
 class Predictor(ABC):
@@ -46,7 +51,8 @@ class Predictor(ABC):
     def embed(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
         """A vector for each window, for plots."""
 
-    def band_gains(self, windows: list[np.ndarray]) -> BandGains | None:
+    def band_gains(self, pieces: Sequence[tuple[np.ndarray, Signal]]) -> BandGains | None:
+        """`pieces` are windows, with the signal that they are of."""
         return None
 
     @abstractmethod

@@ -42,7 +42,8 @@ class Stream:
     ) -> None:
         """Unless it `examines` the samples, which takes time, only the windows' assessments are of use."""
         self._recording, self._signal, self._per_window, self._scale = recording, recording.signal, per_window, scale
-        self._judge, self._windowing = predictor.judge(self._signal), predictor.windowing.at(self._signal)
+        with blaming(recording.path):
+            self._judge, self._windowing = predictor.judge(self._signal), predictor.windowing.at(self._signal)
         self._refuse(self._windowing.problem(self._signal.sample_rate))
         self._examiner, self._examines = Examiner(self._signal, predictor.thresholds), examines
         self._resampler = Resampler(self._signal.sample_rate, self._windowing.sample_rate)

@@ -27,12 +27,29 @@ class Outputs(NamedTuple):
     part_logits: Array | None
 
 
+class Bottleneck(nn.Module):
+    """A backbone, and a hidden layer of `width` that sees all its outputs at once."""
+
+    backbone: nn.Module
+    width: int
+    spectral_norm: bool
+
+    @nn.compact
+    def __call__(self, windows: Float[Array, "n t"], train: bool = False) -> Float[Array, "n d"]:
+        features = self.backbone(windows, train)
+        kernel, bias = bounded_weights(features.shape[1], self.width, "hidden", self.spectral_norm, train)
+        return nn.relu(features @ kernel + bias)
+
+
 class Network(nn.Module):
+    """If `on_spectra`, its inputs are order spectra, and not samples."""
+
     backbone: nn.Module
     classes: Classes
     transform: SpectralTransform | None = None
     compounds: bool = False
     spectral_norm: bool = False
+    on_spectra: bool = False
 
     @nn.compact
     def __call__(self, windows: Float[Array, "n t"], train: bool = False) -> Outputs:
@@ -58,16 +75,19 @@ def build_network(settings: Mapping[str, Any], classes: Classes) -> Network:
     }
     if name == "swin" and options["width"] % options["heads"]:
         raise InputError("network.swin.width must be a multiple of network.swin.heads")
-    edges = tuple(settings["band_edges"])
+    edges, on_spectra = tuple(settings["band_edges"]), settings.get("on_spectra", False)
     transforms = {
         "none": None,
-        "bands": SpectralTransform(edges),
+        "bands": SpectralTransform(edges, on_spectra=on_spectra, learn_edges=settings.get("learn_edges", False)),
         "literal": SpectralTransform(edges, literal=True),
     }
+    encoder, spectral_norm = backbone(**options), options.get("spectral_norm", False)
+    width = settings.get("bottleneck", 0)
     return Network(
-        backbone=backbone(**options),
+        backbone=Bottleneck(encoder, width, spectral_norm) if width else encoder,
         classes=classes,
         transform=transforms[settings["transform"]],
         compounds=settings["compounds"],
-        spectral_norm=options.get("spectral_norm", False),
+        spectral_norm=spectral_norm,
+        on_spectra=on_spectra,
     )

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-from jaxvib.models.layers import Weights, dense, fold, pad_to_multiple
+from jaxvib.models.layers import Weights, dense, fold, pad_to_multiple, pool
 from jaxvib.models.operations import PRODUCTS, attend, standardize
 
 
@@ -95,7 +95,7 @@ class PatchEmbedding(nn.Module):
 
 
 class Swin1D(nn.Module):
-    """Stages of alternately plain and shifted blocks, averaged over time. `heads` doubles with the width.
+    """Stages of alternately plain and shifted blocks, averaged to `pooled` steps. `heads` doubles with the width.
 
     With `recompute`, the backward pass computes each block again, and so needs the memory of only one.
     """
@@ -107,6 +107,7 @@ class Swin1D(nn.Module):
     window: int
     mlp_ratio: int
     precision: str = "float32"
+    pooled: int = 1
     recompute: bool = False
 
     @nn.compact
@@ -121,4 +122,5 @@ class Swin1D(nn.Module):
                 heads, shift, name = self.heads * 2**stage, block % 2 * (self.window // 2), f"block{stage}_{block}"
                 tokens = new_block(heads, self.window, shift, self.mlp_ratio, self.precision, name=name)(tokens)
         rows, scale, bias = Norm(name="norm")(tokens)
-        return rows.reshape(tokens.shape).mean(axis=1) * scale + bias
+        means = pool(rows.reshape(tokens.shape), self.pooled).reshape(len(tokens), self.pooled, -1)
+        return (means * scale + bias).reshape(len(tokens), -1)

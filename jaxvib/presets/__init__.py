@@ -1,9 +1,11 @@
 """Configs by a method's name or from a file, with presets after a colon: `uctl:cwru,paper`, `my.py:cwru`."""
 
 import copy
+import functools
 import hashlib
 import inspect
 import json
+import operator
 import runpy
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,8 +19,18 @@ from jaxvib.presets.recipes import Recipe, recipe
 
 __all__ = ["Changes", "Recipe", "changed", "flattened", "get_config", "hash_of", "identity", "named_config", "recipe"]
 
-# Keys that a run folder of 0.1.0 lacks, at the values that it ran with.
-_LATER_KEYS = {"synchronous": False, "loss.delay": 0.0}
+# Keys that a network's run folder of 0.1.0 lacks, at the values that it ran with.
+_LATER_KEYS = {
+    "synchronous": False,
+    "loss.delay": 0.0,
+    "loss.pseudo_labels": "likeliest",
+    "windows.orders": "none",
+    "windows.revolutions": 16.0,
+    "network.learn_edges": False,
+    "network.bottleneck": 0,
+    "network.swin.pooled": 1,
+    "train.noise": 0.0,
+}
 
 
 def get_config(method: str, presets: str = "") -> ConfigDict:
@@ -80,9 +92,9 @@ def identity(config: ConfigDict) -> dict[str, Any]:
     """The settings by which a run's folder and its checkpoints are known. A key that is new and idle is left out."""
     settings = config.to_dict()
     for key, idle in _LATER_KEYS.items():
-        if config.get(key) == idle:
-            section, _, name = key.rpartition(".")
-            del (settings[section] if section else settings)[name]
+        if "network" in config and config.get(key) == idle:
+            *sections, name = key.split(".")
+            del functools.reduce(operator.getitem, sections, settings)[name]
     return settings
 
 

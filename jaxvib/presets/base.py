@@ -27,9 +27,42 @@ def gradient_sections() -> dict[str, Any]:
     return {
         "anchor": False,
         "synchronous": False,
-        "windows": {"standardize": True},
-        "network": {"transform": "none", "band_edges": "quarters", "compounds": False},
+        "windows": {"standardize": True, "orders": "none", "revolutions": 16.0},
+        "network": {
+            "transform": "none",
+            "band_edges": "quarters",
+            "learn_edges": False,
+            "bottleneck": 0,
+            "compounds": False,
+        },
         "loss": {},
         "optimizer": {"warmup": 0.05, "final_share": 0.0, "weight_decay": 0.01, "clip_norm": 5.0},
-        "train": {"warm_start": False},
+        "train": {"warm_start": False, "noise": 0.0},
     }
+
+
+# Those of every method that trains a network. A method's own preset of the same name adds to it.
+GRADIENT_PRESETS: dict[str, Changes] = {
+    "anchor": {"anchor": True},
+    "synchronous": {"synchronous": True},
+    # The place on the axis is what tells the faults apart, so every backbone keeps it.
+    "orders": {
+        "windows.orders": "auto",
+        "network.swin.patch": 15,  # a harmonic and its two sidebands
+        "network.swin.width": 16,
+        "network.swin.depths": (2,),
+        "network.swin.window": 5,  # a fault's band
+        "network.swin.pooled": 20,
+        "network.cnn.widths": (16, 16),
+        "network.cnn.pooled": 75,
+        "network.spectral_cnn.widths": (4,),
+        "network.spectral_cnn.taps": (3,),
+        "network.spectral_cnn.pooled": 300,
+        "network.bottleneck": 64,
+        "train.noise": 0.5,
+        "train.epochs": 20,
+        "train.steps_per_epoch": 30,
+        "train.batch_size": 32,
+        "train.warm_start": False,
+    },
+}

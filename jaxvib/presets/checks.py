@@ -23,9 +23,10 @@ _RANGES = {
     "train.batch_size": (2, 2**16),
     "windows.length": (16, 2**20),
     "windows.revolutions": (4, 256),
+    "network.bottleneck": (0, 2**13),
     "optimizer.clip_norm": (1e-6, 1e30),
     **_ranges("windows", "sample_rate highest_rate rpm", 1, 1e8),
-    **_ranges("network.swin", "patch width", 1, 2**13),
+    **_ranges("network.swin", "patch width pooled", 1, 2**13),
     **_ranges("network.swin", "depths heads window mlp_ratio", 1, 256),
     **_ranges("network.cnn", "widths pooled features", 1, 2**13),
     **_ranges("network.spectral_cnn", "widths pooled taps", 1, 2**13),
@@ -40,12 +41,14 @@ _BACKBONES = ("network.swin.", "network.cnn.", "network.spectral_cnn.")
 MAX_STAGES = 8
 _CHOICES = {
     "target_mix": ("unknown", "source"),
+    "windows.orders": ("none", "auto", "faults", "even"),
     "network.transform": ("none", "bands", "literal"),
     "network.band_edges": ("quarters", "faults"),
     "network.swin.precision": ("float32", "bfloat16"),
     "network.cnn.input": ("time", "fft"),
     "loss.kernel_on": ("features", "logits"),
     "loss.alignment": ("regimes", "slices", "marginal", "none"),
+    "loss.pseudo_labels": ("likeliest", "balanced"),
     "loss.spectrum_penalty": ("log", "complex"),
 }
 

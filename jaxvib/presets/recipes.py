@@ -10,14 +10,13 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from jaxvib.errors import InputError, choose
-from jaxvib.presets.base import Changes, base_config, gradient_sections
+from jaxvib.presets.base import GRADIENT_PRESETS, Changes, base_config, gradient_sections
 from jaxvib.presets.data import BEARING_CLASSES, DATA, data_section
 
 BASELINES = ("source_only", "adabn", "dan", "jan", "coral", "dann", "cdan", "dsan", "mmsd", "vdr")
 METHODS = ("anchored", "uctl", "pgast", *BASELINES)
 # Any method can take any backbone, at the size that its own method gives it.
 _BACKBONE_HOMES = {"swin": "uctl", "spectral_cnn": "pgast", "cnn": "source_only"}
-_GRADIENT_PRESETS = {"anchor": {"anchor": True}, "synchronous": {"synchronous": True}}
 # A wheel has the checkout's configs/ beside this file.
 _FOLDERS = (Path(__file__).with_name("configs"), Path(__file__).parents[2] / "configs")
 
@@ -87,8 +86,9 @@ class Recipe:
 
     @property
     def _presets(self) -> Mapping[str, Changes]:
-        shared = _GRADIENT_PRESETS if "network.backbone" in self._settings else {}
-        return {**shared, **(recipe(self.like).presets if self.like else {}), **self.presets}
+        shared = GRADIENT_PRESETS if "network.backbone" in self._settings else {}
+        own = {**(recipe(self.like).presets if self.like else {}), **self.presets}
+        return {name: {**shared.get(name, {}), **own.get(name, {})} for name in {**shared, **own}}
 
 
 def recipe(method: str) -> Recipe:

@@ -112,8 +112,8 @@ def projections(views: Views) -> Figure:
 
 def band_gains(views: Views, bands: BandGains) -> Figure:
     figure, (gains, *others) = panels(4, 3.2)
-    gains.boxplot(bands.gains, tick_labels=["1", "2", "3", "4"])
-    gains.set(xlabel="band", ylabel="learned gain")
+    gains.boxplot(bands.gains, tick_labels=[f"{edge:.0%}" for edge in (0, *bands.edges)])
+    gains.set(xlabel="band, by its start in the spectrum", ylabel="learned gain")
     for axes, name, values in zip(
         others, ("RMS", "kurtosis", "energy share of bands 2-3"), bands.descriptors.T, strict=True
     ):

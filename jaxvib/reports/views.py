@@ -39,5 +39,5 @@ def views(adapted: Predictor, source_only: Predictor, task: Task) -> Views:
         is_target=np.repeat([is_target for *_, is_target in pieces], counts),
         adapted=embedded(adapted),
         source_only=embedded(source_only) if adapted.learns_embedding else None,
-        bands=adapted.band_gains([windows for _, windows, _ in pieces]),
+        bands=adapted.band_gains([(windows, recording.signal) for recording, windows, _ in pieces]),
     )

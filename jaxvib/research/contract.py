@@ -34,7 +34,8 @@ class Trial:
 
     def __init__(self, config: ConfigDict) -> None:
         self.config = changed(config, SHORT)
-        self.domains = Rig().domains(LABELS, seconds=max(0.5, 6 * config.windows.length / 12000))
+        window = config.windows.length / 12000 if config.windows.orders == "none" else config.windows.revolutions / 30
+        self.domains = Rig().domains(LABELS, seconds=max(0.5, 6 * window))
         self.task = self.task_with(self.domains[1])
         self.trainer, self.numbers = trainer_for(self.config, self.task.training_source)
         self.data = training_data(self.task.training_source, self.task.training_target)
@@ -107,7 +108,8 @@ def a_stored_model_gives_the_same_answers_to_each_window_alone(trial: Trial) -> 
     source = trial.task.training_source
     variables = copy.deepcopy(trial.train().variables or {})
     predictor = NetworkPredictor(source.classes, source.windowing, network_settings(trial.config, source), variables)
-    windows = source.windowing.cut(source.signals[0].samples)[:3]
+    signal = source.signals[0]
+    windows = source.windowing.inputs(source.windowing.cut(signal.samples)[:3], signal)
     with tempfile.TemporaryDirectory() as folder:
         storage.write(Path(folder, "model"), predictor, {})
         stored: Any = storage.read(Path(folder, "model"))[0]

@@ -32,7 +32,7 @@ def time_left(plan: Plan, done: Sequence[Row]) -> list[dict[str, Any]]:
             # Methods that align cost about the same: nearly all of a step is the network's.
             work = config.method if config.method in ("source_only", "adabn") else "alignment"
             kind = hash_of(
-                [work, config.network.to_dict(), config.windows.length, config.train.batch_size, len(job.members)]
+                [work, config.network.to_dict(), config.windows.to_dict(), config.train.batch_size, len(job.members)]
             )
             compiling, stepping = trials[kind] = trials.get(kind) or _trial(config, len(job.members), job.task)
             program, steps = hash_of(config.to_dict()), config.train.epochs * config.train.steps_per_epoch

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from jaxvib.evaluation.selection import RULES, Outputs
 from jaxvib.research.runner import Outcome
-from jaxvib.research.scoring import Sample, sample_windows
+from jaxvib.research.scoring import Sample, sample_inputs
 from jaxvib.research.task import Task
 
 # The rules see about this many windows of a domain.
@@ -20,9 +20,9 @@ def label_free_scores(outcomes: Sequence[Outcome], task: Task) -> list[dict[str,
     reference, targets = outcomes[0].reference, task.target.train
     anchored = dict(zip(targets, reference.pseudo_labels if reference else [-1] * len(targets), strict=True))
     source, labels = _rows(
-        sample_windows(task.source.test, task.windowing, JUDGED_WINDOWS), lambda r: task.classes.index(r.label)
+        sample_inputs(task.source.test, task.windowing, JUDGED_WINDOWS), lambda r: task.classes.index(r.label)
     )
-    target, anchors = _rows(sample_windows(targets, task.windowing, JUDGED_WINDOWS), anchored.get)
+    target, anchors = _rows(sample_inputs(targets, task.windowing, JUDGED_WINDOWS), anchored.get)
 
     def scores(network: Any) -> dict[str, float | None]:
         if network is None:

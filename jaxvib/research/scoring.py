@@ -23,6 +23,7 @@ SAMPLED_WINDOWS = 160
 
 Sample = list[tuple[Recording, np.ndarray]]
 Answers = list[list[str]]  # the label given to each window of each recording
+Test = list[tuple[str, list[str]]]  # each recording's true label, and those given to its windows
 
 
 def sample_windows(recordings: Sequence[Recording], windowing: Windowing, about: int = SAMPLED_WINDOWS) -> Sample:
@@ -32,6 +33,11 @@ def sample_windows(recordings: Sequence[Recording], windowing: Windowing, about:
         windows = windowing.at(recording.signal).cut(windowing.resampled(recording.signal))
         sample.append((recording, windows[:: math.ceil(len(windows) * len(chosen) / about)].copy()))
     return sample
+
+
+def sample_inputs(recordings: Sequence[Recording], windowing: Windowing, about: int = SAMPLED_WINDOWS) -> Sample:
+    """The same, as a network reads them."""
+    return [(r, windowing.inputs(windows, r.signal)) for r, windows in sample_windows(recordings, windowing, about)]
 
 
 def answers(predictor: Predictor, recordings: Sequence[Recording]) -> Answers:
@@ -55,23 +61,20 @@ class Scorer:
             self._twins[twin] = answers(twin, self._labelled)
         said = answers(adapted, task.target.shown) if adapted else []
         tests = {
-            "source": _against_truth(task.source.test, answers(adapted, task.source.test) if adapted else []),
-            "target": _against_truth(task.target.test, said),
-            "source_only_target": _against_truth(self._labelled, self._twins[twin] if twin else []),
+            "source": _labelled(task.source.test, answers(adapted, task.source.test) if adapted else []),
+            "target": _labelled(task.target.test, said),
+            "source_only_target": _labelled(self._labelled, self._twins[twin] if twin else []),
         }
-        scores = {name: metrics.classification(*test, task.classes.names) for name, test in tests.items() if test[0]}
-        for table in scores.values():
-            table["false_alarm_rate"] = metrics.alarm_rate(table, HEALTHY)
-        copied = answers(fitted.copied_labels, self._labelled) if fitted.copied_labels else []
-        copied_right = _right(*_against_truth(self._labelled, copied))
-        is_paired = {"target", "source_only_target"} <= set(scores)
+        scores = {name: _scores(test, task.classes.names) for name, test in tests.items() if test}
+        copied = _labelled(
+            self._labelled, answers(fitted.copied_labels, self._labelled) if fitted.copied_labels else []
+        )
+        paired = [_by_recording(tests[name]) for name in ("target", "source_only_target")]
         return {
             **{f"{name}_accuracy": scores[name]["accuracy"] if name in scores else None for name in tests},
             "synchronous": task.synchronous,
-            "copied_labels_accuracy": float(np.mean(copied_right)) if copied_right else None,
-            "p_value": metrics.mcnemar(_right(*tests["target"]), _right(*tests["source_only_target"]))
-            if is_paired
-            else None,
+            "copied_labels_accuracy": _scores(copied, task.classes.names)["accuracy"] if copied else None,
+            "p_value": metrics.sign_test(*paired) if all(paired) else None,
             "trust": adapted and trust(said, opinions, scores["source"]["accuracy"], adapted.thresholds),
             "window_seconds": task.windowing.seconds,
             "simulated": task.simulated,
@@ -92,16 +95,30 @@ class Scorer:
     def _watched(self) -> dict[str, tuple[list[str], np.ndarray]]:
         watched = {}
         for side, recordings in (("source", self.task.source.test), ("target", self._labelled)):
-            sample = sample_windows(recordings, self.task.windowing)
+            sample = sample_inputs(recordings, self.task.windowing)
             truth = [recording.label or "" for recording, rows in sample for _ in rows]
             watched[side] = truth, np.array([row for _, rows in sample for row in rows])
         return watched
 
 
-def _against_truth(recordings: Sequence[Recording], said: Answers) -> tuple[list[str], list[str]]:
-    """Of the labelled recordings' windows. Empty if there are no recordings, or no answers."""
-    pairs = [(r.label, label) for r, labels in zip(recordings, said, strict=False) if r.label for label in labels]
-    return [truth for truth, _ in pairs], [label for _, label in pairs]
+def _labelled(recordings: Sequence[Recording], said: Answers) -> Test:
+    """Empty if no recording has a label, or there are no answers."""
+    return [(r.label, labels) for r, labels in zip(recordings, said, strict=False) if r.label and labels]
+
+
+def _scores(test: Test, classes: Sequence[str]) -> dict[str, Any]:
+    """By window. The interval counts recordings, since one's windows are no independent cases."""
+    truth = [true for true, labels in test for _ in labels]
+    table = metrics.classification(truth, [label for _, labels in test for label in labels], classes)
+    return table | {
+        "recordings": len(test),
+        "accuracy_interval": metrics.wilson_interval(table["accuracy"], len(test)),
+        "false_alarm_rate": metrics.alarm_rate(table, HEALTHY),
+    }
+
+
+def _by_recording(test: Test) -> list[float]:
+    return [float(np.mean(_right([true] * len(labels), labels))) for true, labels in test]
 
 
 def _right(truth: Sequence[str], said: Sequence[str]) -> list[bool]:

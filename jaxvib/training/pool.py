@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, UInt32
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from jaxvib.data.recording import Signal
@@ -15,6 +16,8 @@ from jaxvib.features.windows import Windowing
 
 # Positions on the device are 32-bit.
 MAX_POOL_SAMPLES = 2**31 - 1
+# Order spectra are taken beforehand. A short signal gives up to so many, from windows an eighth of one apart.
+OVERLAPPED_WINDOWS, HOPS = 48, 8
 
 
 def padded(vector: ArrayLike) -> Array:
@@ -24,8 +27,9 @@ def padded(vector: ArrayLike) -> Array:
 
 
 class Pool(NamedTuple):
-    """Signals end to end. Signal i of `signals` has `positions[i]` places for a window, the first at `starts[i]`.
+    """A network's inputs end to end: samples, or rows of order spectra.
 
+    Signal i of `signals` has `positions[i]` places for an input, `stride` apart, the first at `starts[i]`.
     The arrays are padded to round sizes, so that tasks of about one size share a compiled program.
     """
 
@@ -33,23 +37,35 @@ class Pool(NamedTuple):
     starts: Array
     positions: Array
     signals: Array
+    stride: Array
 
     @classmethod
     def of(cls, signals: Sequence[Signal], windowing: Windowing) -> "Pool":
         if sum(signal.seconds for signal in signals) * windowing.sample_rate > MAX_POOL_SAMPLES:
             raise InputError(f"a domain has over {MAX_POOL_SAMPLES:,} samples: shorten it with start and stop")
-        pieces = [windowing.resampled(signal).astype(np.float32) for signal in signals]
+        pieces = [_inputs(signal, windowing) for signal in signals]
         lengths = np.array([len(piece) for piece in pieces], np.int32)
-        arrays = np.concatenate(pieces), np.cumsum(lengths) - lengths, lengths - windowing.length + 1
-        return cls._make([*map(padded, arrays), jnp.asarray(len(pieces), jnp.uint32)])
+        stride = windowing.width if windowing.reads_orders else 1
+        arrays = np.concatenate(pieces), np.cumsum(lengths) - lengths, (lengths - windowing.width) // stride + 1
+        return cls._make([*map(padded, arrays), jnp.asarray(len(pieces), jnp.uint32), jnp.asarray(stride)])
 
     def draw(self, bits: UInt32[Array, "2 n"]) -> tuple[Int[Array, " n"], Int[Array, " n"]]:
-        """From random `bits`, each window's signal and start in it. A long signal is no likelier than a short one."""
+        """From random `bits`, each window's signal and place in it. A long signal is no likelier than a short one."""
         signal = (bits[0] % self.signals).astype(int)
         return signal, (bits[1] % self.positions[signal].astype(bits.dtype)).astype(int)
 
-    def windows(self, signal: Int[Array, " n"], offset: Int[Array, " n"], length: int) -> Float[Array, "n t"]:
-        starts = self.starts[signal] + jnp.minimum(
-            offset, self.positions[signal] - 1
-        )  # A partner may be a sample short.
-        return jax.vmap(lambda start: jax.lax.dynamic_slice_in_dim(self.samples, start, length))(starts)
+    def windows(self, signal: Int[Array, " n"], place: Int[Array, " n"], width: int) -> Float[Array, "n t"]:
+        place = jnp.minimum(place, self.positions[signal] - 1)  # A partner may be a little shorter.
+        starts = self.starts[signal] + place * self.stride
+        return jax.vmap(lambda start: jax.lax.dynamic_slice_in_dim(self.samples, start, width))(starts)
+
+
+def _inputs(signal: Signal, windowing: Windowing) -> np.ndarray:
+    samples = windowing.resampled(signal).astype(np.float32)
+    if not windowing.reads_orders:
+        return samples
+    length = min(windowing.at(signal).length, len(samples))
+    spare = len(samples) - length
+    count = max(min(spare * HOPS // length + 1, OVERLAPPED_WINDOWS), len(samples) // length)
+    starts = np.linspace(0, spare, count).astype(int)
+    return windowing.inputs(sliding_window_view(samples, length)[starts], signal).ravel()

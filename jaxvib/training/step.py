@@ -65,16 +65,19 @@ class Trainer:
     Its methods run under a mapped axis named `DEVICE_AXIS`. `options` are the objective's fields
     that are not numbers, and `batch_size` counts one domain's windows over all devices. If `synchronous`,
     each target window is cut at the same instant as its source window, from the signal of the same number.
+    An input has `width` numbers, to which `noise` of this deviation is added.
     """
 
     objective: type[Objective]
     options: tuple[tuple[str, Any], ...]
     network: Network
-    windowing: Windowing
+    width: int
+    standardize: bool
     batch_size: int
     epochs: int
     steps_per_epoch: int
     synchronous: bool = False
+    noise: float = 0.0
 
     @property
     def steps(self) -> int:
@@ -82,7 +85,7 @@ class Trainer:
 
     @in_float32
     def init(self, numbers: Numbers) -> State:
-        windows = own_share(jnp.zeros((self.batch_size, self.windowing.length)))
+        windows = own_share(jnp.zeros((self.batch_size, self.width)))
         batch = Batch(windows, windows, jnp.zeros(self.batch_size, int), jnp.zeros(()))
         terms, variables = self._module(numbers).init_with_output(jax.random.key(numbers["seed"]), batch)
         chex.assert_rank(list(terms.values()), 0, custom_message="each term of an objective must be a scalar")
@@ -116,15 +119,19 @@ class Trainer:
 
     def batch(self, step: Array, numbers: Numbers, data: Data) -> Batch:
         """Every device draws the global batch from the seed and the step alone, and cuts its own share."""
-        bits = jax.random.bits(jax.random.fold_in(jax.random.key(numbers["seed"]), step), (2, 2, self.batch_size))
+        key = jax.random.fold_in(jax.random.key(numbers["seed"]), step)
+        bits = jax.random.bits(key, (2, 2, self.batch_size))
         signals, offsets = data.source.draw(bits[0])
         targets, target_offsets = (signals, offsets) if self.synchronous else data.target.draw(bits[1])
 
         def cut(pool: Pool, signals: Array, offsets: Array) -> Array:
-            windows = pool.windows(own_share(signals), own_share(offsets), self.windowing.length)
-            return normalize(windows, self.windowing.standardize)
+            windows = pool.windows(own_share(signals), own_share(offsets), self.width)
+            return normalize(windows, self.standardize)
 
         source, target = cut(data.source, signals, offsets), cut(data.target, targets, target_offsets)
+        if self.noise:
+            noise = self.noise * jax.random.normal(jax.random.fold_in(key, 1), (2, self.batch_size, self.width))
+            source, target = source + own_share(noise[0]), target + own_share(noise[1])
         anchors = None if data.anchors is None else data.anchors[targets]
         return Batch(source, target, data.labels[signals], step / self.steps, anchors)
 
@@ -150,11 +157,13 @@ def split_config(
         objective=objective,
         options=tuple((key, value) for key, value in config.loss.items() if not isinstance(value, float)),
         network=network,
-        windowing=windowing,
+        width=windowing.width,
+        standardize=windowing.standardize,
         batch_size=config.train.batch_size,
         epochs=config.train.epochs,
         steps_per_epoch=config.train.steps_per_epoch,
         synchronous=config.synchronous,
+        noise=config.train.noise,
     )
     return trainer, numbers_of(config)
 

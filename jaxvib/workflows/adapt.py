@@ -75,7 +75,9 @@ def adapt(
 def config_for(method: str | None, init: str | os.PathLike | None) -> ConfigDict:
     if method or not init:
         return named_config(method or "anchored", with_data=False)
-    return recipe(str(load(init).results.get("method", "anchored"))).defaults()  # By name alone: a model runs no file.
+    model = load(init)
+    presets = "orders" if model.predictor.windowing.reads_orders else ""
+    return recipe(str(model.results.get("method", "anchored"))).defaults(presets)  # By name: a model runs no file.
 
 
 def _load_both(domains: Mapping[str, Any], columns: Mapping[str, Any]) -> list[list[Recording]]:

@@ -47,7 +47,7 @@ def test_regimes_share_a_signal_out_by_frequency():
     np.testing.assert_allclose(
         parts, np.array([[1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 1]])[..., None] * TONES, atol=1e-5
     )
-    masks = band_masks(2048, (0.01, 0.02, 0.03))
+    masks = band_masks(1025, (0.01, 0.02, 0.03))
     np.testing.assert_allclose(masks.sum(axis=0), 1, atol=1e-6)
     assert masks.min() >= 0
 

@@ -10,6 +10,7 @@ from tiny import prepared, tiny_config, trained
 
 from jaxvib.cli import program
 from jaxvib.data.datasets import load_domains
+from jaxvib.features.windows import Windowing
 from jaxvib.methods.gradient import predictor
 from jaxvib.methods.gradient.objectives.registry import OBJECTIVES
 from jaxvib.models.layers import DEVICE_AXIS
@@ -39,8 +40,8 @@ def test_training_and_scoring_lower_for_cuda_and_tpu_with_every_product_in_float
     def train_and_score(_):
         state = trainer.init(numbers)._replace(step=1)
         state = trainer.step(state, numbers, data)
-        windows = np.ones((2, trainer.windowing.length), np.float32)
-        return predictor._forward(trainer.network, trainer.windowing, state.network_variables(), windows)
+        windows = np.ones((2, trainer.width), np.float32)
+        return predictor._forward(trainer.network, trainer.standardize, state.network_variables(), windows)
 
     with jax.default_matmul_precision("default"):
         traced = jax.jit(jax.vmap(train_and_score, axis_name=DEVICE_AXIS)).trace(np.zeros(1))
@@ -89,7 +90,7 @@ def test_a_large_network_scores_whole_batches_and_then_single_windows(accelerato
     monkeypatch.setattr(predictor, "_forward", lambda *given: calls.append(len(given[-1])) or (given[-1],) * 2)
     monkeypatch.setattr(predictor.NetworkPredictor, "network", None)
     windows = np.arange(70.0).reshape(35, 2)
-    large = predictor.NetworkPredictor(None, None, {}, {"weights": np.zeros(2 * 10**6)})
+    large = predictor.NetworkPredictor(None, Windowing(1.0, 2), {}, {"weights": np.zeros(2 * 10**6)})
     np.testing.assert_array_equal(large.probabilities(windows), windows)
     assert calls == [16, 16, 1, 1, 1]
 

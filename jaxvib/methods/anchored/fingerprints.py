@@ -10,19 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft, ndimage
 
-from jaxvib.features.spectra import WELCH_FRAME, Carrier, at_orders, log_spectrum, order_spectra
-
-TOP = 0.88  # of the Nyquist frequency: the band that resampling keeps
-# Most are not whitened, since a gear's faults show as beats between its tones.
-CARRIERS = (
-    Carrier(0.08, TOP, whitened=False),
-    Carrier(0.33, TOP, whitened=False),
-    Carrier(0.17, 0.5, whitened=False),
-    Carrier(0.42, 0.67, whitened=False),
-    Carrier(0.67, TOP, whitened=False),
-    Carrier(0.02, 0.17, whitened=False),
-    Carrier(0.08, TOP),
+from jaxvib.features.spectra import (
+    TOP,
+    UNWHITENED_CARRIERS,
+    WELCH_FRAME,
+    Carrier,
+    at_orders,
+    centred,
+    log_spectrum,
+    order_spectra,
+    standardized,
 )
+
+CARRIERS = (*UNWHITENED_CARRIERS, Carrier(0.08, TOP))
 ENVELOPE_ORDERS = 0.04 * np.arange(3, 600)
 FINE_ORDERS = 0.025 * np.arange(4, 4000)
 MEDIAN_POINTS = 81
@@ -51,7 +51,7 @@ class Fingerprints(NamedTuple):
 
 
 def window_spectra(windows: np.ndarray, samples_per_turn: float) -> WindowSpectra:
-    windows = _standardized(windows)
+    windows = standardized(windows)
     frames = windows[:, : fft.prev_fast_len(windows.shape[1], real=True)]
     spectra = order_spectra(
         frames,
@@ -75,13 +75,3 @@ def fingerprints(spectra: WindowSpectra) -> Fingerprints:
     depths = centred(spectra.envelope_spectra**0.25)
     envelope = np.mean(depths / (np.linalg.norm(depths, axis=-1, keepdims=True) + 1e-20), axis=1)
     return Fingerprints(centred(spectra.log_spectrum), envelope, centred(np.log1p(contrast)))
-
-
-def centred(rows: np.ndarray) -> np.ndarray:
-    return rows - rows.mean(axis=-1, keepdims=True)
-
-
-def _standardized(windows: np.ndarray) -> np.ndarray:
-    windows = centred(windows)
-    windows /= np.maximum(np.abs(windows).max(axis=1, keepdims=True), np.finfo(np.float32).tiny)  # lest squares vanish
-    return windows / (windows.std(axis=1, keepdims=True) + 1e-6)

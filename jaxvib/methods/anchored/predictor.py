@@ -12,9 +12,10 @@ from jaxvib.data.recording import Signal
 from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.diagnosis.finding import examine
 from jaxvib.diagnosis.thresholds import Thresholds
+from jaxvib.features.spectra import centred
 from jaxvib.features.windows import Windowing
 from jaxvib.methods.anchored.anchors import Anchors, Rows
-from jaxvib.methods.anchored.fingerprints import WindowSpectra, centred, fingerprints, window_spectra
+from jaxvib.methods.anchored.fingerprints import WindowSpectra, fingerprints, window_spectra
 from jaxvib.methods.predictor import Predictor
 
 

@@ -11,9 +11,9 @@ from jaxvib.data.recording import Signal
 from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.diagnosis.finding import examine
 from jaxvib.diagnosis.thresholds import Thresholds
-from jaxvib.features.spectra import WELCH_FRAME
+from jaxvib.features.spectra import WELCH_FRAME, centred
 from jaxvib.features.windows import Windowing
-from jaxvib.methods.anchored.fingerprints import WindowSpectra, centred, window_spectra
+from jaxvib.methods.anchored.fingerprints import WindowSpectra, window_spectra
 
 WINDOWS = 16
 # A longer signal is sampled evenly.

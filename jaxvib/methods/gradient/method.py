@@ -122,9 +122,10 @@ def twin_config(config: ConfigDict) -> ConfigDict:
 
 
 def network_settings(config: ConfigDict, source: Source) -> dict[str, Any]:
-    """The `network` section, with its band edges as fractions of the Nyquist rate."""
-    edges = _fault_edges(source) if config.network.band_edges == "faults" else QUARTERS
-    return {**config.network.to_dict(), "band_edges": edges}
+    """The `network` section, with its band edges as shares of the spectrum. The fault axis has its own in quarters."""
+    on_spectra = source.windowing.reads_orders
+    edges = _fault_edges(source) if config.network.band_edges == "faults" and not on_spectra else QUARTERS
+    return {**config.network.to_dict(), "band_edges": edges, "on_spectra": on_spectra}
 
 
 def _folder_name(config: ConfigDict) -> str:

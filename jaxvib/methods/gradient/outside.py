@@ -16,7 +16,17 @@ from jaxvib.presets.recipes import METHODS, Recipe, add_recipe
 from jaxvib.training.objective import Objective
 
 _SUPPLIED = ("network", "parent", "name")  # the fields that are no settings
-_TAKEN = {*METHODS, *BACKBONES, "backbone", "transform", "band_edges", "compounds"}
+_TAKEN = {
+    *METHODS,
+    *BACKBONES,
+    "backbone",
+    "transform",
+    "band_edges",
+    "learn_edges",
+    "bottleneck",
+    "on_spectra",
+    "compounds",
+}
 
 
 def add_objective(objective: type) -> str:

@@ -1,6 +1,6 @@
 """A trained network as a predictor."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self
@@ -30,13 +30,13 @@ BATCH, MANY_WEIGHTS = 16, 10**6
 
 @partial(jax.jit, static_argnums=(0, 1))
 @in_float32
-def _forward(network: Network, windowing: Windowing, variables: Any, windows: Array) -> tuple[Array, Array]:
+def _forward(network: Network, standardize: bool, variables: Any, inputs: Array) -> tuple[Array, Array]:
     """Probabilities and features.
 
     The multi-label head gives each combination that training never showed the product of its parts'
     probabilities. The softmax shares out the rest.
     """
-    outputs: Any = network.apply(variables, normalize(windows, windowing.standardize))
+    outputs: Any = network.apply(variables, normalize(inputs, standardize))
     seen = jax.nn.softmax(outputs.logits)
     if outputs.part_logits is None:
         return seen, outputs.features
@@ -81,32 +81,33 @@ class NetworkPredictor(Predictor):
         return [*windows[:batched].reshape(-1, BATCH, windows.shape[1]), *windows[batched:, None]]
 
     def judge(self, signal: Signal) -> "NetworkJudge":
-        return NetworkJudge(self)
+        return NetworkJudge(self, signal)
 
-    def probabilities(self, windows: np.ndarray) -> np.ndarray:
-        return self.outputs(windows)[0]
+    def probabilities(self, inputs: np.ndarray) -> np.ndarray:
+        return self.outputs(inputs)[0]
 
     def embed(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
-        return self.outputs(windows)[1]
+        return self.outputs(self.windowing.inputs(windows, signal))[1]
 
-    def outputs(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Probabilities and features."""
-        results = [_forward(self.network, self.windowing, self._on_device, batch) for batch in self._batches(windows)]
-        probabilities, features = (np.concatenate(parts)[: len(windows)] for parts in zip(*results, strict=True))
+    def outputs(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities and features, from what `Windowing.inputs` gives."""
+        forward = partial(_forward, self.network, self.windowing.standardize, self._on_device)
+        results = [forward(batch) for batch in self._batches(inputs)]
+        probabilities, features = (np.concatenate(parts)[: len(inputs)] for parts in zip(*results, strict=True))
         return probabilities, features
 
-    def band_gains(self, windows: list[np.ndarray]) -> BandGains | None:
+    def band_gains(self, pieces: Sequence[tuple[np.ndarray, Signal]]) -> BandGains | None:
         if (transform := self.network.transform) is None:
             return None
+        variables = {"params": self.variables["params"]["transform"]}
 
-        def measure(rows: Array) -> Any:
-            variables, rows = (
-                {"params": self.variables["params"]["transform"]},
-                normalize(rows, self.windowing.standardize),
-            )
-            return [transform.apply(variables, rows, method=name) for name in ("severity", "alpha", "gains")]
+        def measure(inputs: Array) -> Any:
+            rows = normalize(inputs, self.windowing.standardize)
+            parts = [transform.apply(variables, rows, method=name) for name in ("severity", "alpha", "gains")]
+            return [*parts, transform.apply(variables, method="band_edges")]
 
-        return BandGains(*jax.device_get(jax.jit(measure)(np.concatenate(windows))))
+        inputs = np.concatenate([self.windowing.inputs(*piece) for piece in pieces])
+        return BandGains(*jax.device_get(jax.jit(measure)(inputs)))
 
     def export(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {"network": dict(self.settings)}, traverse_util.flatten_dict(dict(self.variables), sep=".")
@@ -136,11 +137,12 @@ class NetworkJudge:
     What physics found goes with it as evidence for the reader, and has no say.
     """
 
-    def __init__(self, predictor: NetworkPredictor) -> None:
+    def __init__(self, predictor: NetworkPredictor, signal: Signal) -> None:
+        self._signal, self._assumptions = signal, predictor.windowing.assumptions(signal)
         self._predictor, self._total, self._windows = predictor, np.zeros(len(predictor.labels)), 0
 
     def push(self, windows: np.ndarray, *, each: bool) -> list[Assessment]:
-        probabilities = self._predictor.probabilities(windows)
+        probabilities = self._predictor.probabilities(self._predictor.windowing.inputs(windows, self._signal))
         self._total, self._windows = self._total + probabilities.sum(axis=0, dtype=float), self._windows + len(windows)
         return [self._likeliest(row, "the likeliest label") for row in probabilities] if each else []
 
@@ -153,4 +155,6 @@ class NetworkJudge:
         if best >= len(self._predictor.classes.names):
             reason += "; the source showed only the parts of this compound"
         probabilities = dict(zip(labels, shares.tolist(), strict=True))
-        return Assessment(labels[best], float(shares[best]), reason, probabilities=probabilities)
+        return Assessment(labels[best], float(shares[best]), reason, probabilities=probabilities).noted(
+            *self._assumptions
+        )

@@ -6,6 +6,7 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from jaxvib.losses.discrepancies import class_mean_distance
+from jaxvib.losses.pseudo_labels import balanced_labels
 from jaxvib.losses.regularisers import complex_spectrum_penalty, log_spectrum_penalty, time_penalty
 from jaxvib.models.layers import DEVICE_AXIS
 from jaxvib.models.network import Outputs
@@ -20,7 +21,8 @@ class Pgast(Objective):
     """The alignment is off for the share `warmup` of training, then rises to `weight` over the share `anneal`.
 
     `alignment` is "regimes" (embeddings of the low, middle and high parts of the signal), "slices" (the
-    paper's three slices of one embedding), "marginal" (no classes and no regimes) or "none".
+    paper's three slices of one embedding), "marginal" (no classes and no regimes) or "none". The target's
+    `pseudo_labels` are its "likeliest" classes, as in the paper, or are "balanced" to the source's class mix.
     """
 
     weight: float
@@ -30,6 +32,7 @@ class Pgast(Objective):
     spectrum_weight: float
     alignment: str
     spectrum_penalty: str
+    pseudo_labels: str
 
     def __call__(self, batch: Batch) -> Terms:
         windows = jnp.concatenate([batch.source, batch.target])
@@ -53,13 +56,15 @@ class Pgast(Objective):
     def _discrepancy(self, transformed: Array, outputs: Outputs, batch: Batch) -> Array:
         n, classes = len(batch.labels), outputs.logits.shape[1]
         features, labels = paired(outputs.features, batch)
-        pseudo_labels = outputs.logits[n:].argmax(axis=1) if batch.anchors is None else labels
+        pseudo_labels = self._pseudo_labels(outputs.logits[n:], labels) if batch.anchors is None else labels
         shares = nn.one_hot(labels, classes), nn.one_hot(pseudo_labels, classes)
 
         def by_regime() -> Array:
-            edges = self.network.transform.edges if self.network.transform else QUARTERS
+            # To move the edges must be no way to lower the distance.
+            edges = jax.lax.stop_gradient(self.network.transform.band_edges()) if self.network.transform else QUARTERS
+            bands = regimes(transformed, edges, self.network.on_spectra)
             # Side by side, the regimes' squared distances add up.
-            parts = jnp.concatenate([self._embed(part) for part in regimes(transformed, edges)], axis=1)
+            parts = jnp.concatenate([self._embed(part) for part in bands], axis=1)
             embeddings, _ = paired(stack_domains(parts), batch)
             # In units of the embeddings' variance, so that shrinking them all gains nothing.
             return class_mean_distance(embeddings, *shares) / (embeddings.var(axis=0).sum() + 1e-8) / classes
@@ -72,8 +77,14 @@ class Pgast(Objective):
         }
         return discrepancies[self.alignment]()
 
+    def _pseudo_labels(self, logits: Array, source_labels: Array) -> Array:
+        if self.pseudo_labels == "likeliest":
+            return logits.argmax(axis=1)
+        return balanced_labels(logits, nn.one_hot(source_labels, logits.shape[1]).mean(axis=0))
+
     def _embed(self, windows: Array) -> Array:
         """Not in training mode: band-limited signals must not reach the backbone's statistics."""
         backbone = self.network.backbone
         # A window starts anywhere, so class means that kept its time axis would differ by noise alone.
-        return backbone(windows, whole=True) if isinstance(backbone, SpectralCnn) else backbone(windows)
+        whole = isinstance(backbone, SpectralCnn) and not self.network.on_spectra
+        return backbone(windows, whole=True) if whole else backbone(windows)
