@@ -1,4 +1,4 @@
-"""Find bearing faults from rate, speed and bearing alone, with no labelled data."""
+"""Judge a machine's bearings, gears, shafts and vibration level, with no labelled data."""
 
 import argparse
 
@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from jaxvib.reports.summary import tally
+    from jaxvib.reports.summary import tally, verdict_words
     from jaxvib.workflows.diagnose import diagnose
 
     diagnoses = diagnose(
@@ -24,4 +24,4 @@ def run(args: argparse.Namespace) -> None:
         keep_going=args.keep_going,
         **given_columns(args),
     )
-    print(f"{args.output}: {tally(diagnosis.label for diagnosis in diagnoses)}")
+    print(f"{args.output}: {tally(map(verdict_words, diagnoses))}")

@@ -5,7 +5,7 @@ COLUMNS = {
     "channel": "a channel's name, or its number from 0; not needed where there is one signal",
     "label": "the condition, as any text; + joins the parts of a compound fault",
     "sample_rate": "in Hz; needed unless the file says it",
-    "rpm": "shaft speed, in revolutions a minute",
+    "rpm": "shaft speed, in revolutions a minute; or a range such as 1200-1500, in which it is sought",
     "tacho": "the channel that holds tachometer pulses, their times or the speed",
     "pulses_per_rev": "tachometer pulses a revolution (default 1)",
     "bearing": "a bearing in the catalogue, such as 6205",
@@ -18,6 +18,8 @@ COLUMNS = {
     "pitch_diameter": "diameter of the circle through their centres, in the same unit",
     "contact_angle": "in degrees (default 0)",
     "teeth": "teeth of the gear on the shaft",
+    "machine": "a TOML file of shafts, bearings and gears, relative to the manifest, in place of bearing and teeth",
+    "machine_class": "for the zones of ISO 20816-3: medium or large, and rigid or flexible (default medium-rigid)",
     "time": "when it was recorded, such as 2025-01-31 14:30",
     "unit": "g, m/s2, mm/s, in/s or the like",
     "scale": "a stored sample times this is in unit; for whole-number audio, the value at full scale",
@@ -25,4 +27,5 @@ COLUMNS = {
     "start": "seconds into the file at which the recording starts",
     "stop": "seconds into the file at which it stops",
     "asset": "the physical specimen; a split by asset never puts one on both sides",
+    "point": "where on the asset the sensor sits, with its direction; by default the channel",
 }

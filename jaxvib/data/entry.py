@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from jaxvib.data.tachometer import find_tacho, rotation_from
 from jaxvib.data.units import Calibration, calibrate, unit_in_name
 from jaxvib.errors import InputError, Problem, raise_problems
 from jaxvib.machines.bearings import FaultOrders
+from jaxvib.machines.machine import Machine
 from jaxvib.readers.channels import Channel, SignalFile
 from jaxvib.readers.files import blaming, is_small, open_file
 from jaxvib.readers.rates import Rate, reconciled
@@ -47,6 +48,15 @@ class Entry:
     asset: str | None = None
     written_path: str | None = None
     origin: str | None = None
+    rpm_range: tuple[float, float] | None = None
+    machine: Machine | None = None
+    machine_class: str | None = None
+    point: str | None = None
+
+    def machine_from(self, usual: Machine) -> Machine:
+        """`usual`, with what this entry says of the machine."""
+        machine = (self.machine or usual).fitted_with(self.bearing, self.teeth)
+        return replace(machine, machine_class=self.machine_class or machine.machine_class)
 
     @property
     def name(self) -> str:
@@ -150,13 +160,15 @@ def _read(entry: Entry, file: SignalFile) -> tuple[Recording, Iterator[np.ndarra
 
     rpm = rotation.rpm(rate) if rotation else entry.rpm
     physics: dict[str, Any] = {"unit": unit, "is_velocity": is_velocity, "rotation": rotation}
+    physics |= {"machine": entry.machine_from(Machine()), "rpm_range": None if rpm else entry.rpm_range}
     recording = Recording(
-        Signal(np.empty(0), float(rate), rpm, entry.bearing, entry.teeth, **physics),
+        Signal(np.empty(0), float(rate), rpm, **physics),
         label=entry.label,
         path=entry.name,
         channel=channel.name,
         start=round((entry.start or 0) * rate) / rate,
         asset=entry.asset,
+        point=entry.point,
         time=entry.time,
         notes=notes,
     )

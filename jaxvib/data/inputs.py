@@ -59,7 +59,12 @@ def answer_each(
             problems.append(Problem.at(item.place if isinstance(item, Entry) else item.name, error))
             channel = "" if item.channel is None else str(item.channel)
             unread = Recording(
-                Signal(np.empty(0), 0), path=item.name, channel=channel, asset=item.asset, time=item.time
+                Signal(np.empty(0), 0),
+                path=item.name,
+                channel=channel,
+                asset=item.asset,
+                point=item.point,
+                time=item.time,
             )
             answers.append(unreadable(number, unread, str(error)))
     raise_problems([] if keep_going else problems)
@@ -86,12 +91,15 @@ def _described(recording: Recording, columns: Mapping[str, Any]) -> Recording:
     signal = replace(
         signal,
         samples=level.factor * samples if is_real and level.factor != 1 else samples,
-        rpm=entry.rpm or signal.rpm,
-        machine=signal.machine.fitted_with(entry.bearing, entry.teeth),
+        rpm=None if entry.rpm_range else entry.rpm or signal.rpm,
+        rpm_range=None if entry.rpm else entry.rpm_range or signal.rpm_range,
+        machine=entry.machine_from(signal.machine),
         unit=level.unit,
         is_velocity=level.is_velocity or signal.is_velocity,
     )
-    stated = {name: value for name in ("label", "asset", "time") if (value := getattr(entry, name)) is not None}
+    stated = {
+        name: value for name in ("label", "asset", "point", "time") if (value := getattr(entry, name)) is not None
+    }
     return replace(recording, signal=signal, notes=recording.notes + level.notes, **stated)
 
 

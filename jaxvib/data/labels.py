@@ -22,6 +22,9 @@ _SYNONYMS = {
     "ball": ("roller", "rolling element", "bsf"),
     "cage": ("retainer", "ftf"),
     "gear": ("tooth", "gear tooth"),
+    "imbalance": ("unbalance", "unbalanced", "imbalanced"),
+    "misalignment": ("misaligned",),
+    "looseness": ("loose", "mechanical looseness"),
 }
 _MEANING = {
     spelling + suffix: name

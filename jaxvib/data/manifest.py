@@ -13,6 +13,7 @@ from typing import Any
 
 from jaxvib.data.columns import COLUMNS
 from jaxvib.data.entry import Entry, load_all
+from jaxvib.data.machine_file import read_machine
 from jaxvib.data.recording import Recording
 from jaxvib.data.row import entry_fields, parse_cells
 from jaxvib.errors import InputError, Problem, raise_problems
@@ -84,7 +85,16 @@ def _entries_and_problems(source: str | os.PathLike, defaults: dict[str, Any]) -
 def _parse_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
     if unknown := [name for name in keywords if name not in COLUMNS or name == "path"]:
         raise InputError(f"{unknown[0]!r} is not an option; choose from {', '.join(list(COLUMNS)[1:])}")
-    return parse_cells(keywords)
+    return _with_machine(parse_cells(keywords), Path())
+
+
+def _with_machine(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A machine that is named by its file is read."""
+    if not isinstance(name := values.get("machine"), str):
+        return values
+    if not name.lower().endswith(".toml"):
+        raise InputError(f"machine {name[:60]!r} is no .toml file; a machine's own name belongs under asset")
+    return values | {"machine": read_machine(_locate(folder, name))}
 
 
 def _manifest_records(path: Path) -> list[Record] | None:
@@ -146,7 +156,7 @@ def _row_entry(
     row = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
     if not (written := row.pop("path", "")):
         raise InputError("has no path; name its file, or remove the row")
-    fields = entry_fields(parse_cells(row), defaults)
+    fields = entry_fields(_with_machine(parse_cells(row), folder), defaults)
     return Entry(_locate(folder, written), written_path=written, origin=origin, **fields)
 
 

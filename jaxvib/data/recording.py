@@ -29,6 +29,7 @@ class Signal:
         unit: That of the samples, such as "g" or "mm/s", if their absolute level is known.
         is_velocity: Whether the samples are velocities, be their unit known or not.
         rotation: What a tachometer showed.
+        rpm_range: Where `rpm` is not known, the lowest and the highest that it may be.
 
     >>> signal = Signal(np.zeros(6000), 12000, rpm=1800, bearing="6205")
     >>> signal.seconds, len(signal.machine.bearings)
@@ -42,6 +43,7 @@ class Signal:
     unit: str | None
     is_velocity: bool
     rotation: Rotation | None
+    rpm_range: tuple[float, float] | None
 
     def __init__(
         self,
@@ -55,10 +57,12 @@ class Signal:
         unit: str | None = None,
         is_velocity: bool = False,
         rotation: Rotation | None = None,
+        rpm_range: tuple[float, float] | None = None,
     ) -> None:
         self.samples, self.sample_rate, self.rpm, self.rotation = samples, sample_rate, rpm, rotation
         self.machine = (machine or Machine()).fitted_with(bearing, teeth)
         self.unit, self.is_velocity = unit, is_velocity or unit in VELOCITIES
+        self.rpm_range = rpm_range
 
     @property
     def seconds(self) -> float:
@@ -80,6 +84,7 @@ class Recording:
         simulated: Whether no real machine made it.
         notes: What was repaired. They grow as a file is read.
         provenance: The same for recordings that were made from one, or at one instant. They are held out together.
+        point: Where on the asset the sensor sits.
 
     >>> Recording(Signal(np.zeros(6000), 12000), "healthy", asset="pump 3").span(3000, 6000).start
     0.25
@@ -95,6 +100,7 @@ class Recording:
     simulated: bool = False
     notes: list[str] = field(default_factory=list)
     provenance: str | None = None
+    point: str | None = None
 
     @property
     def digest(self) -> str:

@@ -12,13 +12,17 @@ from jaxvib.data.units import MILLIMETRES, known_unit
 from jaxvib.errors import InputError, Problem, raise_problems
 from jaxvib.machines.bearings import FaultOrders, from_geometry, from_orders
 from jaxvib.machines.catalogue import catalogue_orders
+from jaxvib.machines.machine import Machine
+from jaxvib.machines.severity import ZONE_LIMITS
 from jaxvib.readers.cells import is_missing, is_number
-from jaxvib.readers.names import folded
+from jaxvib.readers.names import folded, words
 
 _ORDERS = ("bpfi", "bpfo", "bsf", "ftf")
 _GEOMETRY = ("balls", "ball_diameter", "pitch_diameter", "contact_angle")
-_BEARING_COLUMNS = {"bearing", *_ORDERS, *_GEOMETRY}
-_FREE_TEXT = ("label", "asset")
+BEARING_COLUMNS = {"bearing", *_ORDERS, *_GEOMETRY}
+_COMPONENT_COLUMNS = {*BEARING_COLUMNS, "teeth"}
+_FREE_TEXT = ("label", "asset", "point")
+WIDEST_RANGE = 100
 
 
 def parse_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,16 +41,22 @@ def parse_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def entry_fields(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """Parsed values with their blanks filled. A row's own bearing replaces the default one whole."""
-    ignored = _BEARING_COLUMNS if _BEARING_COLUMNS & set(values) else set()
+    """Parsed values with their blanks filled. A row's own bearing or machine replaces the default one whole."""
+    ignored = {*BEARING_COLUMNS, "machine"} if BEARING_COLUMNS & set(values) else set()
+    if "machine" in values:
+        ignored = _COMPONENT_COLUMNS
     values = {column: value for column, value in defaults.items() if column not in ignored} | dict(values)
     if values.get("stop", math.inf) <= values.get("start", 0):
         raise InputError(f"stop {values['stop']:g} is not after start {values.get('start', 0):g}; raise it")
-    fields = {column: value for column, value in values.items() if column not in _BEARING_COLUMNS}
-    return fields | {"bearing": _orders(values)}
+    if "machine" in values and (both := sorted(_COMPONENT_COLUMNS & set(values))):
+        raise InputError(f"machine takes the place of {both[0]}; give only one of them")
+    if isinstance(values.get("rpm"), tuple):
+        values["rpm_range"] = values.pop("rpm")
+    fields = {column: value for column, value in values.items() if column not in BEARING_COLUMNS}
+    return fields | {"bearing": bearing_orders(values)}
 
 
-def _orders(values: Mapping[str, Any]) -> FaultOrders | None:
+def bearing_orders(values: Mapping[str, Any]) -> FaultOrders | None:
     """Orders or geometry are more exact than a name, and take its place."""
     ways: list[tuple[Callable[..., FaultOrders], tuple[str, ...], int]] = [
         (from_orders, _ORDERS, 2),
@@ -79,6 +89,25 @@ def _number(
     if not (1e-12 < value < 1e12 or (may_be_zero and value == 0)):
         raise InputError(f"is out of range; give a number {'from' if may_be_zero else 'above'} 0")
     return value
+
+
+def _speed(cell: Any) -> float | tuple[float, float]:
+    """A speed, or the ends of a range."""
+    ends = (
+        cell
+        if isinstance(cell, tuple | list)
+        else re.split(r"(?<=[\dm]) ?(?:[-\N{EN DASH}]|\.\.|to) ?(?=\d)", str(cell))
+    )
+    low, *others = (_number(end, units={"rpm": 1}, grouped=r"\d\d?[.,]\d{3}") for end in (ends if ends[1:] else [cell]))
+    if others and (len(others) > 1 or not low < others[0] <= WIDEST_RANGE * low):
+        raise InputError(f"is no range; give the lowest speed, then a highest of up to {WIDEST_RANGE} times that")
+    return (low, others[0]) if others else low
+
+
+def _machine_class(cell: Any) -> str:
+    if (name := words(str(cell)).replace(" ", "-")) in ZONE_LIMITS:
+        return name
+    raise InputError(f"is not known; give one of {', '.join(ZONE_LIMITS)}")
 
 
 def _count(cell: Any) -> int:
@@ -152,7 +181,9 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(["balls", "teeth"], _count),
     **dict.fromkeys(["start", "stop"], _seconds),
     "sample_rate": partial(_number, units={"khz": 1e3, "k": 1e3, "hz": 1}, grouped=r"\d{1,3}[.,]\d{3}"),
-    "rpm": partial(_number, units={"rpm": 1}, grouped=r"\d\d?[.,]\d{3}"),
+    "rpm": _speed,
+    "machine": lambda cell: cell if isinstance(cell, Machine) else _text(cell),
+    "machine_class": _machine_class,
     "bearing": lambda cell: cell if isinstance(cell, FaultOrders) else _name(cell),
     "contact_angle": partial(_number, units={"°": 1}, may_be_zero=True),
     "time": _time,

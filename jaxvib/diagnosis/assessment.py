@@ -3,22 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxvib.data.labels import UNKNOWN
+from jaxvib.data.labels import UNKNOWN, faults
 from jaxvib.data.recording import Recording
 from jaxvib.diagnosis.combs import Comb
+from jaxvib.features.levels import Levels
 from jaxvib.features.spectra import Band
-from jaxvib.machines.machine import BEARING_FAULTS
+from jaxvib.features.velocity import VelocitySpectrum
+from jaxvib.machines.machine import BEARING_FAULTS, FAULTS
+
+STATES = OK, STOPPED, UNJUDGED, WATCH, ALERT = "ok", "stopped", "unjudged", "watch", "alert"  # by rising urgency
 
 
 class Evidence(NamedTuple):
     """What a detector found of one `fault` of one `component`.
 
     `strength_db` is the height of its lines over the noise floor. `margin` is above 0 exactly where the fault is
-    found: about -1 for noise, and 1 or more for a clear fault. A bearing's lines form a `comb`.
+    found: about -1 for noise, and 1 or more for a clear fault. A bearing's lines form a `comb`. `words` say what was
+    measured.
     """
 
     component: str
@@ -26,6 +31,7 @@ class Evidence(NamedTuple):
     strength_db: float
     margin: float
     comb: Comb | None = None
+    words: str = ""
 
 
 class Envelope(NamedTuple):
@@ -44,11 +50,15 @@ class Assessment:
         label: `healthy`, a fault, several joined by `+`, a model's class, or `unknown`.
         confidence: A rough chance, from 0 to 1, that the label is right.
         reason: Why, in an analyst's words.
+        state: `ok`, `watch`, `alert`, `stopped` or `unjudged`. Only `ok` goes with `healthy`.
+        component: The one with the first fault named, such as `input.fan`.
+        onset: For a fault in only a part of the recording, when it begins, in seconds into the file.
         path: The recording's file, as it was named.
         channel: Its channel.
         start: Where the answer begins to hold, in seconds into the file.
         stop: Where it ends.
         asset: The machine, as given.
+        point: Where on it the sensor sits, as given; or else the channel.
         time: When it was recorded, as given.
         simulated: Whether no real machine made the recording.
         notes: What was repaired as the file was read. The reason has them too.
@@ -57,7 +67,13 @@ class Assessment:
         doubt: What could not be checked, so that physics alone would not say `healthy`.
         rpm: The speed, as refined from the signal.
         velocity: The RMS in mm/s, where the level is known.
+        zone: That velocity's in ISO 20816-3, from A to D.
+        levels: The `rms`, `peak`, `crest_factor`, `kurtosis` and `envelope` level, in the signal's unit.
+        impact_order: The rate of regular impacts that name no fault, as a multiple of the shaft's.
+        measurement_faults: Any of `clipping`, `spikes`, `settling` and `unsteady speed`. The reason has them too.
         envelope: The spectrum that holds the first evidence.
+        velocity_spectrum: The shares of the velocity's power, by order.
+        waveform: The outline of the last few revolutions: a lowest and a highest value in turn.
         rise_db: The change in each fault's strength, and in the velocity, over a baseline.
 
     >>> from jaxvib import Rig, diagnose
@@ -69,11 +85,15 @@ class Assessment:
     label: str
     confidence: float
     reason: str
+    state: str = ""
+    component: str | None = None
+    onset: float | None = None
     path: str = ""
     channel: str = ""
     start: float = 0.0
     stop: float = 0.0
     asset: str | None = None
+    point: str = ""
     time: datetime | None = None
     simulated: bool = False
     notes: tuple[str, ...] = ()
@@ -82,12 +102,22 @@ class Assessment:
     doubt: str | None = None
     rpm: float | None = None
     velocity: float | None = None
+    zone: str | None = None
+    levels: Levels | None = None
+    impact_order: float | None = None
+    measurement_faults: tuple[str, ...] = ()
     envelope: Envelope | None = field(default=None, compare=False)
+    velocity_spectrum: VelocitySpectrum | None = field(default=None, compare=False)
+    waveform: np.ndarray | None = field(default=None, compare=False)
     rise_db: dict[str, float] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.state:  # A model's answer: its label says it.
+            object.__setattr__(self, "state", WATCH if self.label == UNKNOWN else ALERT if faults(self.label) else OK)
 
     @classmethod
     def unknown(cls, reason: str) -> "Assessment":
-        return cls(UNKNOWN, 0.0, reason, doubt=reason)
+        return cls(UNKNOWN, 0.0, reason, state=UNJUDGED, doubt=reason)
 
     @property
     def by_fault(self) -> dict[str, Evidence]:
@@ -95,10 +125,23 @@ class Assessment:
         return {each.fault: each for each in sorted(self.evidence, key=lambda each: each.margin)}
 
     @property
+    def found(self) -> tuple[str, ...]:
+        """The faults that the evidence shows, whatever a model says."""
+        shown = {each.fault for each in self.evidence if each.margin > 0}
+        return tuple(fault for fault in FAULTS if fault in shown)
+
+    @property
     def bearing_faults(self) -> tuple[str, ...]:
-        """Those that the evidence shows, whatever a model says."""
-        found = {each.fault for each in self.evidence if each.margin > 0}
-        return tuple(fault for fault in BEARING_FAULTS if fault in found)
+        return tuple(fault for fault in self.found if fault in BEARING_FAULTS)
+
+    @property
+    def has_bearing_evidence(self) -> bool:
+        return any(each.comb for each in self.evidence)
+
+    @property
+    def clears_bearing(self) -> bool:
+        """Whether a bearing's fault could have shown, and none does."""
+        return self.has_bearing_evidence and not self.doubt and not self.bearing_faults
 
     @property
     def strength_db(self) -> dict[str, float]:
@@ -119,12 +162,42 @@ class Assessment:
 
     def with_evidence(self, physics: "Assessment") -> "Assessment":
         """A model's answer, with what physics measured of the same samples."""
-        answer = {name: getattr(self, name) for name in ("label", "confidence", "reason", "probabilities")}
-        return replace(physics, **answer)
+        answer = self.checked_by(physics, whole=True)
+        own = {name: getattr(answer, name) for name in ("label", "confidence", "reason", "state", "probabilities")}
+        onset, component = (physics.onset, physics.component) if answer.state == ALERT else (None, None)
+        is_news = physics.state == WATCH or physics.measurement_faults or onset is not None
+        notes = [physics.reason] if is_news and physics.reason not in answer.reason else []
+        return replace(physics, onset=onset, component=component, **own).noted(*notes)
+
+    def checked_by(self, physics: "Assessment", *, whole: bool = False) -> "Assessment":
+        """A model's answer, unless it misses an alert of physics, or takes a machine at rest for a running one.
+
+        Where a `whole` recording is faulty only in part, which no model was taught, the name is that of physics.
+        """
+        is_missed = physics.state in (ALERT, STOPPED) and self.state != ALERT
+        is_partial = physics.onset is not None and physics.found and faults(self.label) != set(physics.found)
+        if not (is_missed or (is_partial and whole)):
+            return self
+        spellings = {faults(label): label for label in self.probabilities}
+        label = UNKNOWN if self.label == UNKNOWN else spellings.get(faults(physics.label), physics.label)
+        # What the model gave to its own answer goes to that of physics.
+        probabilities = {**self.probabilities, self.label: 0.0} if self.probabilities else {}
+        if probabilities:
+            probabilities[label] = probabilities.get(label, 0.0) + self.probabilities[self.label]
+        reason = f"{physics.reason}; the model alone would say {self.label}"
+        answer: dict[str, Any] = {
+            "label": label,
+            "confidence": self.confidence if label == self.label else physics.confidence,
+            "state": physics.state,
+            "reason": reason,
+        }
+        return replace(self, probabilities=probabilities, component=physics.component, **answer)
 
     def about(self, recording: Recording, start: float = 0.0, stop: float = 0.0) -> "Assessment":
         """The same answer, for a span in seconds of this recording."""
         origin = {name: getattr(recording, name) for name in ("path", "channel", "asset", "time", "simulated")}
+        origin |= {"point": recording.point or recording.channel}
+        origin |= {"onset": None if self.onset is None else recording.start + start + self.onset}
         return replace(self, start=float(recording.start + start), stop=float(recording.start + stop), **origin)
 
     def __repr__(self) -> str:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from statistics import median
 
 from jaxvib.data.labels import HEALTHY, UNKNOWN
-from jaxvib.diagnosis.assessment import Assessment, Evidence
-from jaxvib.diagnosis.rule import described, label_of, shaft_notes
+from jaxvib.diagnosis.assessment import ALERT, OK, STATES, STOPPED, UNJUDGED, Assessment, Evidence
+from jaxvib.diagnosis.concerns import ZONE_STATES
+from jaxvib.diagnosis.rule import label_of
 from jaxvib.diagnosis.thresholds import Thresholds
 
 _JUST_PAST = 0.1  # the size of the margin of a fault that the baseline named or cleared
@@ -15,9 +16,9 @@ _JUST_PAST = 0.1  # the size of the margin of a fault that the baseline named or
 
 def against_baseline(now: Assessment, known_good: Sequence[Assessment], thresholds: Thresholds) -> Assessment:
     """Lines that the asset has always had are no fault, and faint ones that have risen are."""
-    own = [good for good in known_good if good.asset == now.asset and good.evidence]
-    own = [good for good in own if good.channel == now.channel] or own
-    if not now.evidence:
+    own = [good for good in known_good if good.asset == now.asset and good.has_bearing_evidence]
+    own = [good for good in own if good.point == now.point] or own
+    if not now.has_bearing_evidence or now.state == STOPPED:
         return now
     if not own:
         return now.noted("this asset has no usable baseline")
@@ -55,17 +56,26 @@ def _has_risen(now: Evidence, rise_db: float, thresholds: Thresholds) -> bool:
 
 
 def _renamed(assessment: Assessment, named: list[Evidence], thresholds: Thresholds) -> Assessment:
+    """With just these of the bearings' faults. The others', and a high level, hold as they were."""
+
     def agreeing(each: Evidence) -> Evidence:
         if not each.comb or (each.margin > 0) == (each in named):
             return each
         return each._replace(margin=_JUST_PAST if each in named else -_JUST_PAST)
 
-    label = label_of(named) or (UNKNOWN if assessment.doubt else HEALTHY)
-    reason = described(named) or assessment.doubt or "no new bearing fault"
+    evidence = tuple(map(agreeing, assessment.evidence))
+    faults = [each for each in evidence if each.margin > 0]
+    states = [ALERT if named or any(each.fault == "gear" for each in faults) else UNJUDGED if assessment.doubt else OK]
+    state = max([*states, ZONE_STATES.get(assessment.zone or "", OK)], key=STATES.index)
+    label = label_of(faults) or (HEALTHY if state == OK else UNKNOWN)
+    level = [f"{assessment.velocity:.3g} mm/s is in zone {assessment.zone}"] if assessment.zone in ZONE_STATES else []
+    reasons = [each.words for each in faults] + level or [assessment.doubt or "no new bearing fault"]
     return replace(
         assessment,
         label=label,
+        state=state,
+        component=faults[0].component if faults else None,
         confidence=0.0 if label == UNKNOWN else thresholds.baseline_confidence,
-        reason="; ".join([reason, *shaft_notes(assessment.evidence), *assessment.notes]),
-        evidence=tuple(map(agreeing, assessment.evidence)),
+        reason="; ".join([*reasons, *assessment.measurement_faults, *assessment.notes]),
+        evidence=evidence,
     )

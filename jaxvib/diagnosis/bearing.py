@@ -1,65 +1,92 @@
 """The detector for a rolling bearing: which of its faults' combs stand in the envelope spectra."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from jaxvib.diagnosis.assessment import Evidence
-from jaxvib.diagnosis.combs import LOWEST_MARGIN, Comb, Pattern, search, search_bands
+from jaxvib.diagnosis.combs import LOWEST_MARGIN, Comb, Pattern, isolation_db, search, search_bands
 from jaxvib.diagnosis.rotation import OrderLines
 from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.features.lines import Lines
 from jaxvib.machines.machine import Bearing
 
 SIDEBANDS = 4  # on each side of a harmonic, that a fault accounts for
-ANY_RATE = 0.5  # the share by which impacts at no rate of the bearing may lie off the races' mean
+PLACES = {"inner": "inner race", "outer": "outer race", "ball": "rolling element", "cage": "cage"}
 
 
-def bearing_evidence(lines: OrderLines, bearing: Bearing, thresholds: Thresholds) -> list[Evidence]:
-    """Each fault's best comb. The faults found come first, strongest first, and no line serves two."""
-    rest, patterns = lines.asynchronous, _patterns(bearing)
-    found: dict[str, Comb] = {}
+def bearing_evidence(lines: Lines, bearings: Sequence[Bearing], thresholds: Thresholds) -> list[Evidence]:
+    """Each fault's best comb in each bearing. The faults found come first, strongest first, and no line serves two."""
+    rest, patterns = lines, [pattern for bearing in bearings for pattern in _patterns(bearing)]
+    found: dict[tuple[str, str], Comb] = {}
     strongest: list[Comb] = []  # the first fault found, in each band
+    combs: list[Comb] = []
 
     def rank(comb: Comb) -> float:
         return comb.rank(thresholds)
 
-    while wanted := [pattern for pattern in patterns if pattern.fault not in found]:
+    while wanted := [pattern for pattern in patterns if (pattern.component, pattern.fault) not in found]:
         combs = [comb for pattern in wanted for comb in search_bands(rest, pattern, thresholds)]
         if found:  # The remains of its sidebands would pass for humps.
             combs = [_beside(comb, strongest[comb.band], thresholds) for comb in combs if not comb.pattern.broad]
         if (best := max(combs, key=rank)).margin <= 0:
             break
-        found[best.pattern.fault] = best
+        found[best.pattern.component, best.pattern.fault] = best
         strongest = strongest or [comb for comb in combs if comb.pattern == best.pattern]
-        rest = _without(rest, best)
+        rest = without_comb(rest, best)
     if not found:
-        combs.append(_at_cage_rate(rest, patterns[-1], thresholds))
+        combs += [_at_cage_rate(rest, pattern, thresholds) for pattern in patterns if pattern.fault == "cage"]
     for comb in sorted(combs, key=rank, reverse=True):
-        found.setdefault(comb.pattern.fault, comb)
-    return [Evidence(bearing.name, fault, comb.strength_db, comb.margin, comb) for fault, comb in found.items()]
+        found.setdefault((comb.pattern.component, comb.pattern.fault), comb)
+    return [Evidence(*key, comb.strength_db, comb.margin, comb, _described(comb)) for key, comb in found.items()]
 
 
-def odd_lines(lines: OrderLines, bearing: Bearing, thresholds: Thresholds) -> str | None:
-    """Words for a strong comb that was set aside, or that lies at none of the bearing's rates."""
+def hidden_lines(lines: OrderLines, bearing: Bearing, least_isolation_db: float, thresholds: Thresholds) -> str | None:
+    """Words for a strong comb that was set aside."""
     inner, outer, ball, *_ = _patterns(bearing)
     for pattern in (inner, outer, ball):
         comb = search(lines.envelopes, pattern, thresholds)
-        if comb.margin > thresholds.odd_margin and _isolation_db(lines.envelopes, comb) > thresholds.isolation_db:
+        if (
+            comb.margin > thresholds.hidden_margin
+            and isolation_db(lines.envelopes, comb.band, comb.rate) > least_isolation_db
+        ):
             return (
                 f"lines at {comb.rate:.3g}x ({comb.strength_db:.0f} dB) may be {pattern.name}, but cannot be "
                 "told from shaft or mains harmonics: record longer, or at another speed or load"
             )
-    any_rate = Pattern("", "", (inner.rate + outer.rate) / 2, 0.0, slip=ANY_RATE)
-    comb = search(lines.asynchronous, any_rate, thresholds)
-    if comb.margin > thresholds.odd_margin and comb.significance > thresholds.odd_significance:
-        return (
-            f"regular impacts at {comb.rate:.3g}x ({comb.strength_db:.0f} dB) fit no rate of this bearing: "
-            "check the speed, the geometry and the bearings nearby"
-        )
     return None
 
 
+def fits_a_rate(order: float, bearing: Bearing, thresholds: Thresholds) -> bool:
+    """Whether it is a low harmonic of a race's or a ball's rate, or any of the cage's."""
+    *struck, cage = (order / rate.order for rate in bearing.rates)
+    return any(abs(x / k - 1) < thresholds.slip for x in struck for k in (1, 2, 3)) or abs(cage - round(cage)) < 0.03
+
+
+def miscounted_race(comb: Comb, bearing: Bearing, thresholds: Thresholds) -> str | None:
+    """Words for the race whose rate fits a ball's comb better, were there one rolling element more or fewer.
+
+    A catalogue's name does not fix their number, and a ball's rate hardly depends on it.
+    """
+    bpfi, bpfo, *_ = bearing.orders
+    count = round(bpfi + bpfo)
+    for other in (count - 1, count + 1) if comb.pattern.name == "2 x BSF" and not comb.pattern.broad else ():
+        for race, order in (("inner", bpfi), ("outer", bpfo)):
+            error = abs(comb.rate / (order * bearing.shaft.order * other / count) - 1)
+            if error < min(abs(comb.rate / comb.pattern.rate - 1), thresholds.slip):
+                return f"they fit the {race} race as well, if the bearing has {other} rolling elements and not {count}"
+    return None
+
+
+def _described(comb: Comb) -> str:
+    return (
+        f"{PLACES[comb.pattern.fault]}: harmonics of {comb.pattern.name} ({comb.rate:.3g}x) stand "
+        f"{comb.strength_db:.0f} dB over the noise floor, with {comb.depth:.0%} modulation"
+    )
+
+
 def _patterns(bearing: Bearing) -> list[Pattern]:
-    inner, outer, ball, cage = (Pattern(*rate) for rate in bearing.rates)
+    inner, outer, ball, cage = (Pattern(*rate, component=bearing.name) for rate in bearing.rates)
     return [
         inner,
         outer,
@@ -69,12 +96,6 @@ def _patterns(bearing: Bearing) -> list[Pattern]:
         # The low harmonics are a damaged ball's as well. Only a sharp impact reaches these.
         cage._replace(harmonics=(4, 5, 6, 7)),
     ]
-
-
-def _isolation_db(lines: Lines, comb: Comb) -> float:
-    """How far a comb overtops the lines one and two turns of the shaft from it."""
-    orders, db = comb.rate * np.arange(1, 4), lines.db[comb.band]
-    return float(db[lines.at(orders)].mean() - db[lines.at(orders[:, None] + [-2, -1, 1, 2])].mean())
 
 
 def _at_cage_rate(lines: Lines, cage: Pattern, thresholds: Thresholds) -> Comb:
@@ -94,7 +115,7 @@ def _beside(comb: Comb, strongest: Comb, thresholds: Thresholds) -> Comb:
     return comb._replace(margin=max(margin, LOWEST_MARGIN))
 
 
-def _without(lines: Lines, comb: Comb) -> Lines:
+def without_comb(lines: Lines, comb: Comb) -> Lines:
     harmonics = comb.rate * np.arange(1, lines.orders[-1] / comb.rate + 2)[:, None]
     offsets = comb.pattern.spacing * np.arange(-SIDEBANDS, SIDEBANDS + 1)
     tolerances = np.maximum(0.4 * lines.resolution, 0.001 * harmonics) + 0.003 * np.abs(offsets)

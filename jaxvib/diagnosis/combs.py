@@ -1,7 +1,8 @@
 """The comb of lines that each bearing fault leaves in an envelope spectrum, and the search for it.
 
-A comb must be both significant and deep. Sound bearings have real lines at the ball-pass rates too, which a
-long or clean recording lifts far out of the noise, but those modulate the vibration only slightly.
+A comb must be significant, and either deep or very tall. Sound bearings have real lines at the ball-pass rates
+too, but those modulate the vibration only slightly. The brief impacts of a slow machine modulate little either,
+but stand far higher.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from jaxvib.features.lines import Lines
 SLIP_STEP = 0.0004
 HUMP_ORDERS = 0.2
 LOWEST_MARGIN = -1.5
+EVEN_EXCESS = 2.0
 
 
 class Pattern(NamedTuple):
@@ -27,6 +29,7 @@ class Pattern(NamedTuple):
     harmonics: tuple[int, ...] = (1, 2, 3, 4)
     broad: bool = False
     slip: float | None = None  # in place of the usual one
+    component: str = ""
 
 
 class Comb(NamedTuple):
@@ -67,10 +70,22 @@ def search_bands(lines: Lines, pattern: Pattern, thresholds: Thresholds) -> Iter
         heights = np.sort(db[points])
         best = np.argmax(heights[:, 1:].mean(1) - slips**2)  # The utmost slip costs 1 dB.
         _, third, second, first = heights[best].tolist()
-        height = (2 * second + third) / 3
+        # With only its even harmonics, the comb is another's, of twice the rate.
+        height = min((2 * second + third) / 3, EVEN_EXCESS * float(db[points[best, ::2]].max()))
         excess = np.maximum(lines.power[band, points[best]] - lines.floor[band, points[best]], 0)
         depth = float(np.prod(np.sort(excess[:3])[1:]) ** 0.25)  # the geometric mean of the best two
         significance = (height / lines.chance_db - thresholds.significance) / (thresholds.significance - 1)
-        margin = max(min(significance, depth / thresholds.min_depth - 1), LOWEST_MARGIN)
+        tall = min(2 * (height / thresholds.tall_db - 1), depth / thresholds.tall_depth - 1)
+        firm = min(2 * (height / thresholds.firm_db - 1), depth / thresholds.firm_depth - 1)
+        may_be_the_shafts = abs(round(rates[best]) / rates[best] - 1) < thresholds.slip
+        if firm > 0 and (may_be_the_shafts or isolation_db(lines, band, rates[best]) < thresholds.firm_isolation_db):
+            firm = LOWEST_MARGIN
+        margin = max(min(significance, max(depth / thresholds.min_depth - 1, tall, firm)), LOWEST_MARGIN)
         strength = (first + second + third) / 3
         yield Comb(pattern, float(rates[best]), band, strength, height, depth, significance, margin)
+
+
+def isolation_db(lines: Lines, band: int, rate: float) -> float:
+    """How far a comb overtops the lines one and two turns of the shaft from it."""
+    orders, db = rate * np.arange(1, 4), lines.db[band]
+    return float(db[lines.at(orders)].mean() - db[lines.at(orders[:, None] + [-2, -1, 1, 2])].mean())

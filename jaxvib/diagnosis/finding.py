@@ -5,11 +5,12 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from jaxvib.data.recording import Signal
-from jaxvib.diagnosis.assessment import Assessment, Envelope
+from jaxvib.diagnosis.assessment import ALERT, STATES, WATCH, Assessment, Envelope
 from jaxvib.diagnosis.rule import assess
 from jaxvib.diagnosis.thresholds import Thresholds
-from jaxvib.features.front_end import FrontEnd
+from jaxvib.features.front_end import Features, FrontEnd, Part
 from jaxvib.features.lines import Lines
+from jaxvib.machines.machine import Machine
 
 
 class Examiner:
@@ -18,7 +19,6 @@ class Examiner:
     Args:
         signal: Gives the rate, the speed, the machine and the unit. Its samples are ignored.
         thresholds: The numbers that decide the verdict.
-        always_analyse: Take the spectra also where no verdict is possible, for lack of a speed or a bearing.
 
     >>> from jaxvib import Rig
     >>> signal = Rig().record("outer", seconds=2).signal
@@ -29,33 +29,48 @@ class Examiner:
     'outer'
     """
 
-    def __init__(self, signal: Signal, thresholds: Thresholds | None = None, *, always_analyse: bool = False) -> None:
-        self._machine, self._thresholds = signal.machine, thresholds or Thresholds()
-        needed = {"rpm": signal.rpm, "bearing": signal.machine.bearings}
-        self._lacking = [name for name, given in needed.items() if not given]
-        self._front_end, self._rpm = FrontEnd(signal, spectra=always_analyse or not self._lacking), signal.rpm
+    def __init__(self, signal: Signal, thresholds: Thresholds | None = None) -> None:
+        self._machine, self._thresholds, self._front_end = signal.machine, thresholds or Thresholds(), FrontEnd(signal)
 
     def push(self, samples: ArrayLike) -> None:
         """Takes the next `samples`. A block that is refused leaves the examiner as it was."""
         self._front_end.push(samples)
 
     def finding(self) -> Assessment:
-        """The assessment of all samples so far."""
-        features = self._front_end.features()
-        if self._lacking:
-            assessment = Assessment.unknown(f"no {' and no '.join(self._lacking)} is given")
-        else:
-            assessment = assess(features, self._machine, self._thresholds)
-        return replace(assessment, rpm=assessment.rpm or self._rpm, velocity=features.velocity, stop=features.seconds)
+        """The assessment of all samples so far. A fault in one passage of them counts, and the answer says when."""
+        return assess_with_part(*self._front_end.features_and_part(), self._machine, self._thresholds)
 
     def most_impulsive_envelope(self) -> Envelope | None:
-        """What there is to look at where nothing was judged."""
-        features = self._front_end.features()
-        if features.spectra is None or features.revolutions < 1:
+        """What there is to look at where no bearing was judged."""
+        mean = self._front_end.features().mean
+        if mean is None or mean.revolutions < 1:
             return None
-        band = int(features.spectra.kurtosis.argmax())
-        lines = Lines.of(features.spectra.envelopes[[band]], 1 / features.revolutions, features.frames)
-        return Envelope(*lines.outline(0), features.bands[band])
+        band = int(mean.spectra.kurtosis.argmax())
+        lines = Lines.of(mean.spectra.envelopes[[band]], 1 / mean.revolutions, mean.frames)
+        return Envelope(*lines.outline(0), mean.bands[band])
+
+
+def assess_with_part(features: Features, part: Part | None, machine: Machine, thresholds: Thresholds) -> Assessment:
+    """A passage speaks for the recording where it is graver than the whole.
+
+    So does a distinct one that names a fault, since the step between it and the rest can pass for another.
+    """
+    whole = assess(features, machine, thresholds)
+    if not part:
+        return whole
+    own, is_distinct = assess(part.features, machine, thresholds), part.rise > thresholds.distinct_rise
+    is_graver = STATES.index(own.state) > STATES.index(whole.state)
+    if own.state == ALERT:
+        speaks = is_graver or (is_distinct and bool(own.found))
+    else:
+        speaks = own.state == WATCH and is_graver and is_distinct
+    if not speaks:
+        return whole
+    when = f"from {part.since:.1f} s" + (f" to {part.until:.1f} s" if part.until else " on")
+    overall = {name: getattr(whole, name) for name in ("stop", "levels", "measurement_faults")}
+    if not own.velocity:  # The passage is too short for one.
+        overall |= {"velocity": whole.velocity, "zone": whole.zone}
+    return replace(own, reason=f"{when}: {own.reason}", onset=part.since, **overall)
 
 
 def examine(signal: Signal, thresholds: Thresholds | None = None) -> Assessment:

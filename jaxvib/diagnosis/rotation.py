@@ -7,13 +7,12 @@ import numpy as np
 from scipy import ndimage
 
 from jaxvib.diagnosis.thresholds import Thresholds
-from jaxvib.features.front_end import HARMONICS_REACH, MESH_REACH, Features
+from jaxvib.features.front_end import Features
 from jaxvib.features.lines import STEPS, Lines
+from jaxvib.features.spectra_meter import ENVELOPE_ORDERS, HARMONICS_REACH, MESH_REACH
+from jaxvib.features.velocity import VelocitySpectrum
 from jaxvib.machines.machine import Machine
 
-MAINS_HZ = (50.0, 60.0)
-MAINS_HARMONICS = 12
-MAINS_DRIFT = 0.001
 HARMONICS = 8  # of the shaft, that may show rotation
 PLAIN_ORDERS, LOW_ORDERS = 12, 5  # that are searched in the plain spectrum, and for the shaft's own modulation
 
@@ -26,7 +25,7 @@ class OrderLines(NamedTuple):
 
     speed: float
     shows_rotation: bool
-    is_velocity: bool
+    velocity: VelocitySpectrum
     plain: Lines
     envelopes: Lines
     asynchronous: Lines
@@ -34,18 +33,20 @@ class OrderLines(NamedTuple):
 
 def order_lines(features: Features, bands: list[int], machine: Machine, thresholds: Thresholds) -> OrderLines:
     """Of the envelopes with these numbers, as far as the machine's rates reach."""
-    assert features.spectra
-    plain_power, envelope_power = features.spectra.plain[None], features.spectra.envelopes[bands]
-    resolution, stated_hz = 1 / features.revolutions, features.rpm / 60
+    mean = features.mean
+    assert mean
+    plain_power, envelope_power = mean.spectra.plain[None], mean.spectra.envelopes[bands]
+    resolution, stated_hz = 1 / mean.revolutions, features.rpm / 60
 
     def lines(power: np.ndarray, orders: float, speed: float = 1.0) -> Lines:
-        return Lines.of(power[:, : 2 * round(orders / resolution)], resolution, features.frames, speed)
+        return Lines.of(power[:, : 2 * round(orders / resolution)], resolution, mean.frames, speed)
 
     fastest_shaft = max(shaft.order for shaft in machine.shafts)
-    plain = lines(plain_power, max(PLAIN_ORDERS, 3 * fastest_shaft, MESH_REACH * machine.highest_mesh_order + 2))
+    plain = lines(plain_power, max(PLAIN_ORDERS, 11 * fastest_shaft, MESH_REACH * machine.highest_mesh_order + 2))
     low = lines(envelope_power, LOW_ORDERS)
     speed = _refined_speed(plain, low, thresholds)
-    envelopes = asynchronous = lines(envelope_power, HARMONICS_REACH * machine.highest_bearing_order, speed)
+    reach = HARMONICS_REACH * machine.highest_bearing_order or ENVELOPE_ORDERS
+    envelopes = asynchronous = lines(envelope_power, max(reach, 11 * fastest_shaft), speed)
     for shaft in machine.shafts:
         orders = shaft.order * np.arange(1, envelopes.orders[-1] / shaft.order + 1)
         tolerances = np.maximum(thresholds.speed_precision * orders, envelopes.resolution / 4)
@@ -57,19 +58,14 @@ def order_lines(features: Features, bands: list[int], machine: Machine, threshol
     signs += [modulation.tallest(order * speed, thresholds.rotation_tolerance) for order in (1, 2, 3)]
     signs += [tones.tallest(rate.order * speed, thresholds.speed_error) for g in machine.gears for rate in g.rates]
     shows_rotation = max(signs) > 2 * plain.chance_db + 1
-    asynchronous = _without_mains(asynchronous, stated_hz * speed, multiple=2)
-    return OrderLines(speed, shows_rotation, features.is_velocity, plain, envelopes, asynchronous)
-
-
-def _without_mains(lines: Lines, shaft_hz: float, multiple: int) -> Lines:
-    """Less the harmonics of `multiple` times the mains frequency."""
-    orders = np.outer(MAINS_HZ, np.arange(multiple, MAINS_HARMONICS + 1, multiple)).ravel() / shaft_hz
-    return lines.without(orders, MAINS_DRIFT * orders + lines.resolution / 8)
+    asynchronous = asynchronous.without_mains(stated_hz * speed, multiple=2)
+    velocity = VelocitySpectrum.of(plain_power[0], resolution / speed, features.rpm, features.is_velocity)
+    return OrderLines(speed, shows_rotation, velocity, plain, envelopes, asynchronous)
 
 
 def _without_hum(lines: Lines, shaft_hz: float) -> Lines:
     """Less the mains harmonics, and the window's side lobes, which flank a tall line 31 dB down."""
-    rest = _without_mains(lines, shaft_hz, multiple=1)
+    rest = lines.without_mains(shaft_hz)
     side_lobes = ndimage.maximum_filter1d(lines.power, round(24 * lines.resolution * STEPS)) / 300
     return replace(rest, floor=np.maximum(rest.floor, side_lobes))
 

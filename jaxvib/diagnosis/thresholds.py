@@ -32,28 +32,58 @@ class Thresholds:
     speed_precision: float = 0.002  # The share by which the refined speed may be off.
     rotation_tolerance: float = 0.015  # How near, as a share, a line must lie to a shaft harmonic to show rotation.
     rotation_significance: float = 1  # A comb this significant shows rotation by itself.
-    strong_db: float = 40  # The height of a 1x or 2x line that is reported,
-    strong_share: float = 0.25  # if it also holds this share of the velocity's power.
+    resonance_db: float = 6  # With no such line, a spectrum with no peak this high is that of a machine at rest,
+    resting_g: float = 0.005  # and so is one with less RMS acceleration than this,
+    resting_mm_s: float = 0.15  # and less velocity.
+    drift_share: float = 0.6  # A velocity with this share of its power in no line and at the lowest rates is in doubt.
+    imbalance_share: float = 0.5  # The least share of the velocity's power at 1x, for imbalance;
+    misalignment_share: float = 0.22  # at 2x, for misalignment;
+    looseness_share: float = 0.008  # and at each of five further whole or half orders, for looseness.
+    strong_db: float = 40  # Where the level is not known, the height of such a line that is noted.
+
+    # Impacts that are no bearing's.
+    knock_significance: float = 1.3  # The height of most harmonics of a slow knock, over the dB that chance gives.
+    knock_scatter_db: float = 9  # How far one of them may overtop its neighbours.
+    knock_depth: float = 0.15  # The depth from which it is worth a look.
+    supply_slip: float = 0.04  # An inverter's lines lie up to this share above even orders,
+    supply_kurtosis: float = 3  # and add no more excess kurtosis than this.
+    distinct_rise: float = 10  # The rise in a passage's fourth moment that marks a change in the machine.
+    tooth_db: float = 20  # The height of most harmonics of a knock once a turn,
+    tooth_depth: float = 0.14  # and their depth, for a damaged tooth.
+    tooth_share: float = 0.75  # The share of both that is worth a look, and enough beside a bearing's fault.
+    tooth_isolation_db: float = 2  # A harmonic at a race's rate that overtops the rest by this may be the race's.
+    blind_db: float = 16  # With no speed, the height
+    blind_depth: float = 0.2  # and the depth of any comb that is an alert.
+    mesh_share: float = 0.4  # Or the share of a high velocity's power at its mesh and the sidebands.
 
     # A bearing's combs of lines.
     slip: float = 0.02  # The share by which a rate may differ from the geometry's.
     significance: float = 1.55  # A comb's least height, in multiples of the dB that chance gives.
     min_depth: float = 0.125  # Its least depth of modulation.
+    firm_db: float = 13  # A comb this high
+    firm_depth: float = 0.075  # needs only this depth,
+    firm_isolation_db: float = 7  # if it stands so far over the lines a turn away. One
+    tall_db: float = 18  # this high
+    tall_depth: float = 0.04  # needs only this depth.
+    watch_db: float = 9  # One that is no fault is worth a look from this height,
+    watch_depth: float = 0.1  # and this depth;
+    watch_tall_db: float = 14  # or from this height alone.
     further_depth: float = 0.1  # A second fault's least depth,
     further_share: float = 0.3  # its least share of the first one's,
     further_significance: float = 0.5  # and its least significance.
+    cage_lead: float = 0.007  # A cage lags: a knock this share faster is no cage's.
     cage_share: float = 0.65  # The share of the cage rate's low harmonics' depth that a cage's high ones have.
     cage_preference: float = 1.3  # A cage's harmonics include the outer race's, so it wins where the two are close.
     isolation_db: float = 4  # By which a comb overtops its neighbours, unlike the harmonics of a knock once a turn.
-    odd_margin: float = 0.5  # The margin of lines that name no fault, but forbid `healthy`,
-    odd_significance: float = 1.5  # and their significance, if they lie at no rate of the bearing.
-    impulsive_kurtosis: float = 5  # Impacts that lower the confidence in `healthy`,
-    sparse_kurtosis: float = 20  # and ones that forbid it beside faint lines.
+    hidden_margin: float = 0.5  # The margin of lines at a fault's rate that lie on shaft or mains harmonics.
+    odd_significance: float = 0.7  # A comb at no known rate is worth a look from this significance,
+    odd_margin: float = 0.05  # and an alert from this margin.
+    impulsive_kurtosis: float = 2.2  # The excess kurtosis of impacts that are worth a look,
+    sparse_kurtosis: float = 20  # and of those beside which any significant lines are.
 
     # The confidence is a logistic function of the margin.
     confidence_offset: float = 0.5
     confidence_slope: float = 3
-    impulsive_confidence: float = 0.7  # The most for `healthy` where there are impacts.
 
     # A baseline.
     unchanged_db: float = 3  # Lines within this of a known-good record's are no fault.

@@ -1,91 +1,155 @@
 """From a signal, block by block, to the features on which it is judged."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft
 
 from jaxvib.data.recording import USUAL_RPM, Signal
+from jaxvib.data.units import ACCELERATIONS
 from jaxvib.errors import InputError
-from jaxvib.features.frames import FrameAverager
-from jaxvib.features.spectra import CARRIERS, Band, Spectra, order_spectra
+from jaxvib.features.levels import Levels, Slices
+from jaxvib.features.measurement import MeasurementFaults, measurement_faults, without_spikes
+from jaxvib.features.spectra import resonance_db
+from jaxvib.features.spectra_meter import MeanSpectra, SpectraMeter, mean_spectra
+from jaxvib.features.speed import resampled_by_angle
+from jaxvib.features.speed_search import ANY_RPM, likeliest_rpm
+from jaxvib.features.stretches import Stretches
+from jaxvib.features.tracking import tracked_rotation
 from jaxvib.features.velocity import VelocityMeter
 
-# Enough to part a line at 3.05 orders from the shaft's third harmonic, and few enough for slip to blur little.
-FRAME_REVOLUTIONS = 64
-MAX_FRAME = 2**22
-SETTLED_FRAMES = 64  # from here on the average has settled, and half the frames do as well as all
-# How far the envelope spectra and the plain one reach. Only a machine that needs more changes them.
-ENVELOPE_ORDERS, PLAIN_ORDERS = 48.0, 128.0
-HARMONICS_REACH, MESH_REACH = 4.6, 1.15  # times a rate: four harmonics, and one, at a speed that may be off
-NARROWEST_BAND_ORDERS = 1.0
 PIECE = 2**20  # A long push is taken in pieces of this many samples, to bound the memory in use.
+WAVEFORM_REVOLUTIONS, WAVEFORM_SPANS = 8, 330
 
 
 class Features(NamedTuple):
     """What was measured of a signal. Nothing in it follows from a component's geometry.
 
-    `spectra` is the mean over frames of `revolutions` at `rpm`, which are worth `frames` in number; or None for a
-    flat signal. It has an envelope for each of `bands`, in Hz. `velocity` is the RMS in mm/s.
+    `rpm` is that of the order axis, and `speed_from` says whence: "stated", "range" where it was found within one,
+    "search" where it was found with no hint, or "nothing". `mean` is None for a flat signal. `velocity` is the RMS in
+    mm/s, and `acceleration` in g. `resonance_db` is the height of the spectrum's highest broad peak. `waveform` has
+    the lowest and highest values along the last few revolutions, in turn.
     """
 
     sample_rate: float
     rpm: float
+    speed_from: str
     seconds: float
     is_velocity: bool
     velocity: float | None
-    bands: list[Band]
-    spectra: Spectra | None
-    revolutions: float
-    frames: float
+    acceleration: float | None
+    levels: Levels | None
+    measurement: MeasurementFaults
+    resonance_db: float
+    mean: MeanSpectra | None
+    waveform: np.ndarray
+
+    @property
+    def has_speed(self) -> bool:
+        return self.speed_from in ("stated", "range")
+
+
+class Part(NamedTuple):
+    """The `features` of a passage with stronger impacts than the rest, which lasts from `since` to `until` seconds.
+
+    Its fourth moment is `rise` times that of the rest.
+    """
+
+    features: Features
+    since: float
+    until: float | None
+    rise: float
 
 
 class FrontEnd:
-    """Takes a signal block by block, in flat memory. `signal` says what it is; its samples are ignored."""
+    """Takes a signal block by block, in flat memory. `signal` says what it is; its samples are ignored.
 
-    def __init__(self, signal: Signal, *, spectra: bool = True) -> None:
-        self._signal, self._rpm, self._count = signal, signal.rpm or USUAL_RPM, 0
-        self._samples_per_turn = signal.sample_rate * 60 / self._rpm
-        narrowest = 2 * NARROWEST_BAND_ORDERS / self._samples_per_turn
-        self._carriers = [carrier for carrier in CARRIERS if spectra and carrier.high - carrier.low >= narrowest]
-        length = min(max(round(FRAME_REVOLUTIONS * self._samples_per_turn), 2), MAX_FRAME)
-        self._frames = FrameAverager(fft.next_fast_len(length, real=True), self._measure, SETTLED_FRAMES)
-        self._meter = VelocityMeter(signal)
+    Levels and spectra cover all of it. The speed is sought and followed in its latest stretch.
+    """
+
+    def __init__(self, signal: Signal) -> None:
+        self._signal, self._rate = signal, signal.sample_rate
+        self._rpm = signal.rpm or (math.sqrt(math.prod(signal.rpm_range)) if signal.rpm_range else USUAL_RPM)
+        self._stretches, self._velocity = Stretches(self._rate * 60 / self._rpm), VelocityMeter(signal)
+        self._running: SpectraMeter | None = None  # once the signal is too long to hold
 
     def push(self, samples: ArrayLike) -> None:
         """A block that is refused leaves all as it was."""
-        block = checked_block(samples, self._count)
-        self._count += len(block)
+        block = checked_block(samples, self._stretches.count)
         for first in range(0, len(block), PIECE):
-            self._meter.push(block[first : first + PIECE])
-            if self._carriers:
-                self._frames.push(block[first : first + PIECE])
+            self._velocity.push(piece := block[first : first + PIECE])
+            released = self._stretches.push(piece)
+            if self._running:
+                self._running.push(piece)
+            elif released and self._signal.rpm:
+                self._running = SpectraMeter(self._rate, self._rpm, self._signal.machine)
+                self._running.push(np.concatenate([*released, self._stretches.latest.samples]))
 
     def features(self) -> Features:
         """Of all samples so far."""
-        rate, average = self._signal.sample_rate, self._frames.average()
+        return self._features(*self._stretches.survey(self._rate)[:2])
+
+    def features_and_part(self) -> tuple[Features, Part | None]:
+        levels, slices, passage = self._stretches.survey(self._rate)
+        whole = self._features(levels, slices)
+        if not passage:
+            return whole, None
+        inner = FrontEnd(replace(self._signal, rpm=whole.rpm, rotation=None))
+        inner.push(passage.samples)
+        own, until = (
+            inner.features()._replace(speed_from=whole.speed_from),
+            passage.until and passage.until / self._rate,
+        )
+        return whole, Part(own, passage.since / self._rate, until, passage.rise)
+
+    def _features(self, levels: Levels | None, slices: Slices) -> Features:
+        signal, latest = self._signal, self._stretches.latest.samples
+        measurement = measurement_faults(latest, slices, self._rate)
+        velocity = self._velocity
+        if measurement.spikes:
+            latest = without_spikes(latest, self._stretches.slice_length)
+        if measurement.spikes and self._stretches.is_whole:  # Integrated, a spike is a step in the velocity.
+            velocity = VelocityMeter(signal)
+            velocity.push(latest)
+        rpm, speed_from = (signal.rpm, "stated") if signal.rpm else self._searched(latest)
+        tracked = tracked_rotation(latest, self._rate, rpm) if levels and not signal.rotation else None
+        if tracked:
+            latest = np.concatenate(list(resampled_by_angle([latest], tracked)))
+        if (rotation := tracked or signal.rotation) and not rotation.is_steady:
+            measurement = measurement._replace(speed_spread=float(np.ptp(rotation.relative_speeds)))
+        if self._running and not tracked:
+            mean = self._running.mean()
+        else:
+            mean = mean_spectra(latest, self._rate, rpm, signal.machine)
+        scale = ACCELERATIONS.get(signal.unit or "")
         return Features(
-            sample_rate=rate,
-            rpm=self._rpm,
-            seconds=self._count / rate,
-            is_velocity=self._signal.is_velocity,
-            velocity=self._meter.rms(),
-            bands=[(low * rate / 2, high * rate / 2) for low, high, _ in self._carriers],
-            spectra=Spectra(*average.means) if average else None,
-            revolutions=average.length / self._samples_per_turn if average else 0.0,
-            frames=average.frames if average else 0.0,
+            sample_rate=self._rate,
+            rpm=rpm,
+            speed_from=speed_from,
+            seconds=self._stretches.count / self._rate,
+            is_velocity=signal.is_velocity,
+            velocity=velocity.rms(),
+            acceleration=levels.rms * scale / ACCELERATIONS["g"] if levels and scale else None,
+            levels=levels,
+            measurement=measurement,
+            resonance_db=resonance_db(latest) if levels else 0.0,
+            mean=mean,
+            waveform=_outline(latest[-max(round(WAVEFORM_REVOLUTIONS * self._rate * 60 / rpm), 1) :]),
         )
 
-    def _measure(self, frames: np.ndarray) -> Spectra:
-        machine = self._signal.machine
-        return order_spectra(
-            frames / np.ptp(frames, axis=1, keepdims=True),
-            self._samples_per_turn,
-            envelope_orders=max(ENVELOPE_ORDERS, HARMONICS_REACH * machine.highest_bearing_order),
-            plain_orders=max(PLAIN_ORDERS, MESH_REACH * machine.highest_mesh_order + 2),
-            carriers=self._carriers,
-        )
+    def _searched(self, samples: np.ndarray) -> tuple[float, str]:
+        signal = self._signal
+        mean = mean_spectra(samples, self._rate, self._rpm, signal.machine)
+        found = mean and mean.revolutions >= 4 and likeliest_rpm(mean, self._rpm, signal.rpm_range or ANY_RPM)
+        return (found, "range" if signal.rpm_range else "search") if found else (self._rpm, "nothing")
+
+
+def _outline(samples: np.ndarray) -> np.ndarray:
+    starts = np.unique(np.linspace(0, len(samples), WAVEFORM_SPANS, endpoint=False).astype(int))[: len(samples)]
+    ends = [extreme.reduceat(samples - samples[:1].sum(), starts) for extreme in (np.minimum, np.maximum)]
+    return np.stack(ends, axis=1).ravel().astype(np.float32)
 
 
 def checked_block(samples: ArrayLike, position: int) -> np.ndarray:

@@ -10,6 +10,7 @@ STEPS = 256  # points an order
 FLOOR_ORDERS = 2  # the width of the running median
 _FLOOR_STRIDE = 8
 CHANCE_DB = 7.0  # in the spectrum of one frame
+MAINS_HZ, MAINS_HARMONICS, MAINS_DRIFT = (50.0, 60.0), 12, 0.001
 MAX_FRAMES = 32  # more lower the chance no further, since a real floor is never quite smooth
 
 
@@ -69,6 +70,11 @@ class Lines:
             levelled = np.isin(peak, peak[tops & known], kind="table")
             row[levelled] = np.minimum(row, floor)[levelled]
         return replace(self, power=power)
+
+    def without_mains(self, shaft_hz: float, multiple: int = 1) -> "Lines":
+        """Less the harmonics of `multiple` times the mains frequency."""
+        orders = np.outer(MAINS_HZ, np.arange(multiple, MAINS_HARMONICS + 1, multiple)).ravel() / shaft_hz
+        return self.without(orders, MAINS_DRIFT * orders + self.resolution / 8)
 
     def blurred(self, width: float) -> "Lines":
         """The power within `width` orders of each point, in which a broad hump stands out."""

@@ -71,14 +71,17 @@ class Quality:
             return flags
         if self._longest_run >= _MIN_DROPOUT:
             flags.append(f"gap: {self._longest_run:,} equal samples in a row, as in a dropout")
-        # A signal that is free to swing visits its extreme no more often than the value next to it.
-        values, counts = sorted(self._extremes), self._extremes
-        for extreme, neighbour in ((values[0], values[1]), (values[-1], values[-2])):
-            if counts[extreme] >= max(_MIN_CLIPPED, 3 * counts[neighbour]):
-                flags.append(f"clipping: {counts[extreme]:,} samples sit at {extreme:g}")
+        flags += [f"clipping: {count:,} samples sit at {extreme:g}" for extreme, count in self.clipped.items()]
         if abs(self._mean) > _OFFSET_RATIO * self._deviation > 0:
             flags.append(f"DC offset: the mean is {abs(self._mean) / self._deviation:.3g} times the RMS about it")
         return flags
+
+    @property
+    def clipped(self) -> dict[float, int]:
+        """How many samples sit at either extreme. A free signal visits one no more often than the value next to it."""
+        values, counts = sorted(self._extremes), self._extremes
+        ends = [(values[0], values[1]), (values[-1], values[-2])] if len(values) > 1 else []
+        return {end: counts[end] for end, near in ends if counts[end] >= max(_MIN_CLIPPED, 3 * counts[near])}
 
     @property
     def _deviation(self) -> float:

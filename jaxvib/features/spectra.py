@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
+from scipy import fft, ndimage
 
 WHITENING_ORDERS = 4  # the width over which the spectrum is levelled
 TONE_LIMIT = 4  # times the median, lest the beats between a machine's tones pass for impacts
@@ -90,6 +90,13 @@ def order_spectra(
     return Spectra(plain, _power(np.stack(envelopes, 1)), np.stack(kurtosis, 1), 2 * filled / length)
 
 
+def envelope_lines(lines: np.ndarray, revolutions: float, orders: float, carriers: Sequence[Carrier]) -> np.ndarray:
+    """From one signal's Fourier coefficients, the lowest ones of each whitened band's envelope."""
+    white, _ = _whitened(lines[None], min(round(WHITENING_ORDERS * revolutions), len(lines)))
+    bands = (white[:, round(low * len(lines)) : round(high * len(lines))] for low, high, _ in carriers)
+    return np.concatenate([_best_envelope(band, round(orders * revolutions))[0] for band in bands])
+
+
 def at_orders(power: np.ndarray, revolutions: float, orders: np.ndarray) -> np.ndarray:
     """The powers of frames of so many `revolutions`, interpolated at `orders`, and held beyond their end."""
     positions = np.clip(2 * revolutions * orders, 0, power.shape[-1] - 1)
@@ -103,6 +110,13 @@ def log_spectrum(frames: np.ndarray, length: int = WELCH_FRAME) -> np.ndarray:
     pieces = sliding_window_view(padded, length, axis=1)[:, :: length // 2]
     power = np.abs(fft.rfft(pieces * np.hanning(length).astype(np.float32))) ** 2
     return np.log(power.mean(axis=1) + 1e-6)
+
+
+def resonance_db(samples: np.ndarray) -> float:
+    """How far the highest broad peak of the last samples' spectrum stands over the lowest levels on both its sides."""
+    logs = log_spectrum(standardized(samples[None, -64 * WELCH_FRAME :]))[0, 1 : int(TOP * WELCH_FRAME / 2)]
+    db = 10 / np.log(10) * ndimage.median_filter(logs, 7, mode="nearest")  # Tones are no resonances.
+    return float(np.max(db - np.maximum(np.minimum.accumulate(db), np.minimum.accumulate(db[::-1])[::-1])))
 
 
 def centred(rows: np.ndarray) -> np.ndarray:

@@ -25,13 +25,15 @@ def steadied(recording: Recording) -> Recording:
 
 
 def at_steady_speed(blocks: Iterable[np.ndarray], rotation: Rotation | None) -> Iterator[np.ndarray]:
+    """A steady rotation leaves the samples as they are."""
+    return iter(blocks) if rotation is None or rotation.is_steady else resampled_by_angle(blocks, rotation)
+
+
+def resampled_by_angle(blocks: Iterable[np.ndarray], rotation: Rotation) -> Iterator[np.ndarray]:
     """The signal as if the shaft had turned at its mean speed throughout, with as many samples.
 
-    A steady rotation leaves the samples as they are. Nothing aliases where the shaft is slow.
+    Nothing aliases where the shaft is slow.
     """
-    if rotation is None or rotation.is_steady:
-        yield from blocks
-        return
     from scipy.interpolate import PchipInterpolator  # slow to import, and seldom needed
 
     length = round(rotation.positions[-1])

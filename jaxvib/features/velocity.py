@@ -1,9 +1,10 @@
 """Overall vibration velocity, the figure by which machines are commonly graded."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
+from scipy import fft, ndimage
 
 from jaxvib.data.recording import Signal
 from jaxvib.data.units import MILLIMETRES
@@ -15,6 +16,37 @@ SLOW_RPM = 600
 FRAME_PERIODS, MIN_PERIODS = 10, 2  # of the lowest frequency
 SPEED_ERROR = 0.07  # of a stated speed
 MOST_WIDENING = 0.3  # of the lowest frequency, to take in the whole of a shaft's line that lies at the edge
+
+
+class VelocitySpectrum(NamedTuple):
+    """Each of the `orders` has its share of the velocity's power in the band. Lines are `resolution` orders apart."""
+
+    orders: np.ndarray
+    shares: np.ndarray
+    resolution: float
+
+    @classmethod
+    def of(cls, power: np.ndarray, resolution: float, rpm: float, is_velocity: bool) -> "VelocitySpectrum":
+        """From a plain spectrum at every half `resolution`. Any signal but a velocity counts as an acceleration."""
+        orders = np.arange(len(power)) * resolution / 2
+        lowest = (SLOW_LOW_HZ if rpm <= SLOW_RPM else LOW_HZ) * 60 / rpm
+        lowest = max(min(lowest, 0.8) if lowest < 1.1 else lowest, min(3 * resolution, 0.7))
+        inside = (orders >= lowest) & (orders <= max(HIGH_HZ * 60 / rpm, 4))
+        velocity = power[inside] / (1 if is_velocity else orders[inside] ** 2)
+        shares = velocity / (velocity.sum() + 1e-300)
+        return cls(orders[inside].astype(np.float32), shares.astype(np.float32), resolution)
+
+    @property
+    def drift_share(self) -> float:
+        """That of the noise floor, up to four times the lowest rate."""
+        floor = ndimage.median_filter(self.shares[self.orders <= 4 * self.orders[:1].sum()], 25, mode="reflect")
+        return float(floor.sum() / np.log(2))  # The median of a noise's power is so much of its mean.
+
+    def share(self, order: float) -> float:
+        """That of the line at this order."""
+        reach = max(2 * self.resolution, 0.003 * order)
+        first, stop = np.searchsorted(self.orders, np.array([order - reach, order + reach], np.float32))
+        return float(self.shares[first:stop].sum())
 
 
 class VelocityMeter:

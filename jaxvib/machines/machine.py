@@ -1,12 +1,14 @@
 """A machine as shafts and the components on them. Every rate is an order of the first shaft."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from jaxvib.machines.bearings import FaultOrders
 from jaxvib.machines.catalogue import catalogue_orders
 
 BEARING_FAULTS = ("inner", "outer", "ball", "cage")
+SHAFT_FAULTS = ("imbalance", "misalignment", "looseness")
+FAULTS = (*BEARING_FAULTS, "gear", *SHAFT_FAULTS)
 
 
 class FaultRate(NamedTuple):
@@ -22,16 +24,20 @@ class FaultRate(NamedTuple):
 class Shaft:
     """A shaft with a `name`, which turns `order` times for each turn of the machine's first.
 
-    >>> [(rate.fault, rate.order) for rate in Shaft("output", order=0.25).rates]
-    [('imbalance', 0.25), ('misalignment', 0.5)]
+    It may carry `blades` or vanes. A belt that drives it goes round `belt_order` times for each turn of the first.
+
+    >>> Shaft("fan", order=0.5, blades=7).blade_order
+    3.5
     """
 
     name: str = "shaft"
     order: float = 1.0
+    blades: int | None = None
+    belt_order: float | None = None
 
     @property
-    def rates(self) -> tuple[FaultRate, ...]:
-        return FaultRate("imbalance", "1x", self.order), FaultRate("misalignment", "2x", 2 * self.order)
+    def blade_order(self) -> float | None:
+        return self.blades and self.blades * self.order
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,8 @@ class Gear:
 class Machine:
     """Its `shafts`, of which the first turns at a signal's `rpm`, and the `bearings` and `gears` on them.
 
+    Its `machine_class` chooses the limits of ISO 20816-3, as the manifest's column does.
+
     >>> motor, pump = Shaft("motor"), Shaft("pump", order=0.5)
     >>> machine = Machine((motor, pump), gears=(Gear("pinion", motor, 20), Gear("wheel", pump, 40)))
     >>> [gear.rates[0].order for gear in machine.gears]
@@ -89,6 +97,7 @@ class Machine:
     shafts: tuple[Shaft, ...] = (Shaft(),)
     bearings: tuple[Bearing, ...] = ()
     gears: tuple[Gear, ...] = ()
+    machine_class: str | None = None
 
     @property
     def highest_bearing_order(self) -> float:
@@ -112,4 +121,4 @@ class Machine:
             bearings = (Bearing("bearing", shaft, orders),)
         if teeth is not None:
             gears = (Gear("gear", shaft, teeth),)
-        return Machine(self.shafts, bearings, gears)
+        return replace(self, bearings=bearings, gears=gears)

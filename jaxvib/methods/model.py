@@ -15,6 +15,7 @@ from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.features.speed import at_steady_speed
 from jaxvib.methods import storage
 from jaxvib.methods.predictor import Predictor
+from jaxvib.methods.reading import Reading
 from jaxvib.methods.stream import Stream
 
 
@@ -34,6 +35,12 @@ class Model:
 
     predictor: Predictor
     results: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """What every answer's reason says of the model itself."""
+        is_doubtful = (self.results.get("trust") or {}).get("verdict") == "doubtful"
+        return ("the model's adaptation was judged doubtful",) * is_doubtful
 
     def predict(
         self,
@@ -62,7 +69,7 @@ class Model:
         windows: list[Assessment] = []
         inputs = gather_inputs(recordings, manifest=manifest, **columns)
         on_windows = (lambda _, rows: windows.extend(rows)) if per_window else None
-        verdicts = assess_each(self.predictor, inputs, on_windows, keep_going=keep_going)
+        verdicts = assess_each(self.predictor, inputs, on_windows, keep_going=keep_going, caveats=self.caveats)
         return windows if per_window else verdicts
 
     def stream(self, **columns: Any) -> Stream:
@@ -77,7 +84,8 @@ class Model:
         []
         """
         recording = array_recording(np.empty(0), "stream", columns)
-        return Stream(self.predictor, recording, scale=file_entry("stream", **columns).scale or 1.0)
+        scale = file_entry("stream", **columns).scale or 1.0
+        return Stream(self.predictor, recording, scale=scale, caveats=self.caveats)
 
     def save(self, folder: str | os.PathLike) -> None:
         """Writes the model to `folder`, which must be new or empty.
@@ -115,16 +123,17 @@ def assess_each(
     on_windows: Callable[[int, list[Assessment]], object] | None = None,
     *,
     keep_going: bool = False,
+    caveats: tuple[str, ...] = (),
 ) -> list[Assessment]:
     """Each input's verdict. Its number and its windows go to `on_windows` as they come, and are not kept."""
     emit = on_windows or (lambda *_: None)
 
     def verdict(number: int, recording: Recording, blocks: Iterator[np.ndarray]) -> Assessment:
-        stream = Stream(predictor, recording, per_window=on_windows is not None)
+        reading = Reading(predictor, recording, per_window=on_windows is not None, caveats=caveats)
         for block in at_steady_speed(blocks, recording.signal.rotation):
-            emit(number, stream.push(block))
-        emit(number, stream.close())
-        return stream.verdict()
+            emit(number, reading.push(block))
+        emit(number, reading.push(np.empty(0), last=True))
+        return reading.verdict()
 
     def unreadable(number: int, recording: Recording, reason: str) -> Assessment:
         emit(number, [unknown := Assessment.unknown(reason).about(recording)])

@@ -9,11 +9,12 @@ from markupsafe import Markup
 
 from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.diagnosis.combs import Comb
+from jaxvib.reports.pages import FAULT_COLOURS
 
-COLOURS = {"inner": "#D55E00", "outer": "#0072B2", "ball": "#009E73", "cage": "#CC79A7"}
-INK = "#333"
+INK, UNNAMED = "#333", "#777777"
 LEFT, RIGHT, TOP, BOTTOM = 36, 12, 22, 20
 SIDEBANDS = (-2, -1, 1, 2)
+SHAFT_MARKS = {"imbalance": (1,), "misalignment": (2,), "looseness": (0.5, 1.5, 2.5, *range(3, 11))}
 
 
 class Plot:
@@ -43,6 +44,13 @@ class Plot:
         self.path("M" + " ".join(places), colour)
         if dots:
             self.path("".join(f"M{place}h0" for place in places), colour, 5)
+
+    def spectrum(self, orders: np.ndarray, heights: np.ndarray) -> None:
+        """One point a pixel, the highest, so that no line is lost; and the axis of orders."""
+        starts = np.unique(np.linspace(0, len(orders), self.width, endpoint=False).astype(int))
+        self.curve(zip(orders[starts].tolist(), np.maximum.reduceat(heights, starts).tolist(), strict=True), INK)
+        for order in np.arange(0, self._x_max, _round_step(self._x_max * 60 / self.width)):
+            self.text(self.x(order), self.height - 5, f"{order:g}x", anchor="middle")
 
     def uprights(self, values: Iterable[float], colour: str, width: float, dashes: str = "none") -> None:
         places = [self.x(value) for value in values if 0 < value < self._x_max]
@@ -74,25 +82,55 @@ def evidence_svg(assessment: Assessment) -> Markup:
         return Markup()
     orders, db, (low, high) = assessment.envelope
     chosen, by_fault = assessment.bearing_faults, assessment.by_fault
-    combs = [comb for fault in chosen or ("inner", "outer") if (comb := by_fault[fault].comb)]
-    reach = min(float(orders[-1]), max(12 * comb.rate if comb.rate < 1 else 4.6 * comb.rate for comb in combs))
+    combs = [comb for fault in chosen or ("inner", "outer") if fault in by_fault and (comb := by_fault[fault].comb)]
+    wanted = [12 * comb.rate if comb.rate < 1 else 4.6 * comb.rate for comb in combs]
+    reach = min(float(orders[-1]), max(wanted, default=25))
     shown = orders <= reach
     plot = Plot(760, 170, reach, max(20.0, float(db[shown].max())))
     legend = {}
     for comb in combs:
-        colour, rate = COLOURS[comb.pattern.fault], comb.rate if chosen else comb.pattern.rate
+        colour, rate = FAULT_COLOURS[comb.pattern.fault], comb.rate if chosen else comb.pattern.rate
         harmonics = rate * np.arange(1, reach / rate + 1)
         plot.uprights(harmonics, colour + "70", 3)
         if chosen and _has_sidebands(comb):
             plot.uprights((harmonics[:, None] + comb.pattern.spacing * np.array(SIDEBANDS)).ravel(), colour, 1, "1 4")
         legend[f"{comb.pattern.fault}: {comb.pattern.name} {rate:.3g}x"] = colour
-    # One point a pixel, the highest, so that no line is lost.
-    starts = np.unique(np.linspace(0, shown.sum(), plot.width, endpoint=False).astype(int))
-    plot.curve(zip(orders[starts].tolist(), np.maximum.reduceat(db[shown], starts).tolist(), strict=True), INK)
-    for order in np.arange(0, reach, _round_step(reach / 12)):
-        plot.text(plot.x(order), plot.height - 5, f"{order:g}x", anchor="middle")
+    if rate_found := assessment.impact_order:
+        plot.uprights(rate_found * np.arange(1, reach / rate_found + 1), UNNAMED + "70", 3)
+        legend[f"impacts {rate_found:.3g}x"] = UNNAMED
+    plot.spectrum(orders[shown], db[shown])
     plot.heading(f"Envelope of {low:.0f}-{high:.0f} Hz, dB over the floor; 1x = {assessment.rpm:.0f} rpm", legend)
     return plot.svg("envelope spectrum")
+
+
+def other_evidence_svg(assessment: Assessment) -> Markup:
+    """The velocity spectrum, which shows a shaft's faults, and the waveform, which shows knocks and clipping."""
+    return _velocity_svg(assessment) + _waveform_svg(assessment)
+
+
+def _velocity_svg(assessment: Assessment) -> Markup:
+    if not (spectrum := assessment.velocity_spectrum) or not spectrum.shares.any():
+        return Markup()
+    # Under Hann's window, a line's power is spread over three points at this spacing.
+    heights = np.sqrt(3 * spectrum.shares) * (assessment.velocity or 100)
+    reach = max(1.2 * float(spectrum.orders[heights > 0.1 * heights.max()][-1]), 11.0)
+    shown = spectrum.orders <= reach
+    plot, legend = Plot(380, 150, reach, float(heights.max())), {}
+    for fault in (fault for fault in assessment.found if fault in SHAFT_MARKS):
+        plot.uprights(SHAFT_MARKS[fault], FAULT_COLOURS[fault] + "70", 3)
+        legend[fault] = FAULT_COLOURS[fault]
+    plot.spectrum(spectrum.orders[shown], heights[shown])
+    plot.heading("Velocity, mm/s RMS" if assessment.velocity else "Velocity, % of its RMS", legend)
+    return plot.svg("velocity spectrum")
+
+
+def _waveform_svg(assessment: Assessment) -> Markup:
+    if (wave := assessment.waveform) is None or not len(wave) or not np.ptp(wave):
+        return Markup()
+    plot = Plot(380, 150, len(wave), float(np.ptp(wave)))
+    plot.curve(enumerate((wave - wave.min()).tolist()), INK)
+    plot.heading("Waveform of the last revolutions, above its lowest value", {})
+    return plot.svg("waveform")
 
 
 def trend_svg(title: str, curves: Mapping[str, Sequence[tuple[datetime, float]]]) -> Markup:
@@ -103,11 +141,13 @@ def trend_svg(title: str, curves: Mapping[str, Sequence[tuple[datetime, float]]]
     span = times[-1] - times[0]
     plot = Plot(500, 170, 1.0, max(value for curve in curves.values() for _, value in curve) or 1.0)
     for name, curve in curves.items():
-        plot.curve((((time - times[0]) / span, value) for time, value in curve), COLOURS.get(name, INK), dots=True)
+        plot.curve(
+            (((time - times[0]) / span, value) for time, value in curve), FAULT_COLOURS.get(name, INK), dots=True
+        )
     form = "%Y-%m-%d" if span.days > 3 else "%Y-%m-%d %H:%M"
     for share, anchor in ((0, "start"), (0.5, "middle"), (1, "end")):
         plot.text(plot.x(share), plot.height - 5, f"{times[0] + share * span:{form}}", anchor=anchor)
-    plot.heading(title, {name: COLOURS[name] for name in curves if name in COLOURS})
+    plot.heading(title, {name: FAULT_COLOURS[name] for name in curves if name in FAULT_COLOURS})
     return plot.svg(title)
 
 

@@ -21,13 +21,26 @@ PALETTE = (
     "#999933",
     "#332288",
 )
-_FIXED = {frozenset(): "#0072B2", faults(UNKNOWN): "#BBBBBB"}
+FAULT_COLOURS = {
+    "inner": "#D55E00",
+    "outer": "#882255",
+    "ball": "#009E73",
+    "cage": "#CC79A7",
+    "gear": "#E69F00",
+    "imbalance": "#332288",
+    "misalignment": "#999933",
+    "looseness": "#56B4E9",
+}
+_FIXED = {frozenset(): "#0072B2", faults(UNKNOWN): "#BBBBBB"} | {faults(x): c for x, c in FAULT_COLOURS.items()}
 
 
 def colours(labels: Iterable[str]) -> dict[str, str]:
-    """Healthy is always blue, and unknown grey."""
-    palette = cycle(PALETTE)
-    return {label: _FIXED.get(faults(label)) or next(palette) for label in sorted(set(labels))}
+    """Healthy is always blue, unknown grey, and each fault has its own. Other labels take those that are left."""
+    names = sorted(set(labels))
+    taken = {_FIXED.get(faults(label)) for label in names}
+    free = [colour for colour in PALETTE if colour not in taken]
+    palette = cycle(sorted(free, key=lambda colour: colour in FAULT_COLOURS.values()))
+    return {label: _FIXED.get(faults(label)) or next(palette) for label in names}
 
 
 def percent(share: float | None) -> str:

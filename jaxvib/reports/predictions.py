@@ -20,7 +20,7 @@ MAX_BINS = 240
 @contextmanager
 def write_predictions(path: Path, *, per_window: bool = False) -> Iterator[Callable[[Iterable[Assessment]], None]]:
     """A function that adds rows to the file, which appears when the block ends."""
-    columns = COLUMNS + ("start", "stop") * per_window
+    columns = COLUMNS + ("start", "stop") * per_window + ("state",)
     with replacing(path) as file:
         writer = csv.writer(file)
         writer.writerow(columns)

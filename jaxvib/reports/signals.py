@@ -14,7 +14,8 @@ from jaxvib.diagnosis.assessment import Envelope
 from jaxvib.errors import InputError
 from jaxvib.features.spectra import log_spectrum
 from jaxvib.files import drafting
-from jaxvib.reports.diagnosis_plots import COLOURS, INK
+from jaxvib.reports.diagnosis_plots import INK
+from jaxvib.reports.pages import FAULT_COLOURS
 
 _TITLE = "jaxvib inspect"
 _HARMONICS = 3
@@ -73,7 +74,7 @@ def _draw_row(shown: Shown, waveform: Axes, spectrum: Axes, envelope: Axes) -> N
     envelope.set(title=f"Envelope spectrum of {low:.0f} to {high:.0f} Hz", xlim=(0, top * shaft_hz), ylim=(0, None))
     marks = [("shaft", 1.0, "#999999", "-")]
     for each in (each for bearing in signal.machine.bearings for each in bearing.rates):
-        marks.append((f"{each.fault}: {each.name}", each.order, COLOURS[each.fault], _DASHES[each.fault]))
+        marks.append((f"{each.fault}: {each.name}", each.order, FAULT_COLOURS[each.fault], _DASHES[each.fault]))
     for name, order, colour, dashes in marks if shown.rpm else ():
         for harmonic in range(1, _HARMONICS + 1):
             label = f"{name}, {order * shaft_hz:.1f} Hz" if harmonic == 1 else None

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from jaxvib.data.labels import UNKNOWN
+from jaxvib.diagnosis.assessment import WATCH, Assessment
 from jaxvib.reports.pages import percent, settings
 
 
@@ -33,3 +35,10 @@ def tally(labels: Iterable[str]) -> str:
     '2 healthy, 1 inner'
     """
     return ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common())
+
+
+def verdict_words(assessment: Assessment) -> str:
+    """Its label, with its state where the label does not say that."""
+    if assessment.label == UNKNOWN:
+        return assessment.state
+    return assessment.label + " (watch)" * (assessment.state == WATCH)

@@ -1,11 +1,11 @@
 """The anchored method's view of a task, which guides a gradient method and checks its answers."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from jaxvib.diagnosis.assessment import Assessment
+from jaxvib.evaluation.trust import Opinions
 from jaxvib.features.windows import Windowing, choose_windowing
 from jaxvib.methods.anchored.method import AnchoredMethod
 from jaxvib.methods.model import assess_each
@@ -17,7 +17,7 @@ class Reference(NamedTuple):
     """`pseudo_labels` has a class, or -1, for each training signal of the target. `opinions` are of its shown part."""
 
     pseudo_labels: np.ndarray
-    opinions: list[Assessment]
+    opinions: Opinions
 
 
 _made: WeakKeyDictionary[Task, dict[str, Reference | None]] = WeakKeyDictionary()
@@ -38,7 +38,11 @@ def make_reference(task: Task, target_mix: str) -> Reference | None:
     method = AnchoredMethod(changed(recipe("anchored").defaults(), {"target_mix": target_mix}))
     fitted, labels = method.fit_and_label(task.training_source._replace(windowing=windowing), task.training_target)
     assert fitted.adapted
-    return Reference(labels, assess_each(fitted.adapted, task.target.shown))
+    return Reference(labels, opinions_of(fitted.adapted, task))
+
+
+def opinions_of(anchored: Any, task: Task) -> Opinions:
+    return Opinions(assess_each(anchored, task.target.shown), anchored.anchors.contested)
 
 
 def reference_windowing(task: Task) -> Windowing | None:

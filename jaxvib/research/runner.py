@@ -10,9 +10,9 @@ from ml_collections import ConfigDict
 from jaxvib.errors import InputError
 from jaxvib.methods import storage
 from jaxvib.methods.base import Fitted, Target, method_for
-from jaxvib.methods.model import assess_each, load
+from jaxvib.methods.model import load
 from jaxvib.methods.predictor import Predictor
-from jaxvib.research.reference import Reference, reference_for, reference_windowing
+from jaxvib.research.reference import Reference, opinions_of, reference_for, reference_windowing
 from jaxvib.research.scoring import Scorer
 from jaxvib.research.task import Task
 
@@ -28,7 +28,7 @@ class Outcome:
         """The measured part of results.json. What failed has no score."""
         opinions = self.reference and self.reference.opinions
         if self.fitted.adapted and not method_for(self.config).is_guided:
-            opinions = assess_each(self.fitted.adapted, self._scorer.task.target.shown)
+            opinions = opinions_of(self.fitted.adapted, self._scorer.task)
         return self._scorer.results(self.fitted, opinions)
 
 

@@ -9,13 +9,12 @@ import numpy as np
 
 from jaxvib.data.labels import HEALTHY, faults
 from jaxvib.data.recording import Recording
-from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.evaluation import metrics
-from jaxvib.evaluation.trust import trust
+from jaxvib.evaluation.trust import Opinions, trust
 from jaxvib.features.windows import Windowing
 from jaxvib.methods.base import Fitted
 from jaxvib.methods.predictor import Predictor
-from jaxvib.methods.stream import Stream
+from jaxvib.methods.reading import PIECE, Windows
 from jaxvib.research.task import Task
 
 # Curves and plots show about this many windows of a domain.
@@ -41,9 +40,14 @@ def sample_inputs(recordings: Sequence[Recording], windowing: Windowing, about: 
 
 
 def answers(predictor: Predictor, recordings: Sequence[Recording]) -> Answers:
-    """By the path that users' predictions take."""
-    streams = ((Stream(predictor, recording, examines=False), recording.signal.samples) for recording in recordings)
-    return [[row.label for row in stream.push(samples) + stream.close()] for stream, samples in streams]
+    """The model's own. Users' predictions take the same path, and are then checked by physics."""
+
+    def labels(recording: Recording) -> list[str]:
+        windows, samples = Windows(predictor, recording, each=True), recording.signal.samples
+        blocks = [samples[first : first + PIECE] for first in range(0, len(samples), PIECE)]
+        return [row.label for block in blocks for row, _ in windows.push(block, last=block is blocks[-1])]
+
+    return list(map(labels, recordings))
 
 
 class Scorer:
@@ -54,7 +58,7 @@ class Scorer:
         self._labelled = [recording for recording in task.target.test if recording.label]
         self._twins: dict[Predictor, Answers] = {}
 
-    def results(self, fitted: Fitted, opinions: Sequence[Assessment] | None) -> dict[str, Any]:
+    def results(self, fitted: Fitted, opinions: Opinions | None) -> dict[str, Any]:
         """Trust rests on the anchored method's `opinions` of the target's shown part."""
         task, (adapted, twin, *_) = self.task, fitted
         if twin and twin not in self._twins:

@@ -1,4 +1,4 @@
-"""Bearing diagnosis from rate, speed and bearing alone."""
+"""Diagnosis by physics alone."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from jaxvib.data.entry import Entry
 from jaxvib.data.inputs import Input, answer_each, gather_inputs
 from jaxvib.data.labels import faults
 from jaxvib.data.recording import Recording
@@ -34,7 +33,7 @@ def diagnose(
     thresholds: Thresholds | None = None,
     **columns: Any,
 ) -> list[Assessment]:
-    """Finds bearing faults from rate, speed and bearing alone, in memory that does not grow with a recording's length.
+    """Judges machines with no labelled data, in memory that does not grow with a recording's length.
 
     Args:
         recordings: A file, a folder, an array, a `Signal` or a `Recording`, or a list of them. The rows of a 2-D
@@ -61,25 +60,12 @@ def diagnose(
     listed = [] if baseline is None else gather_inputs(baseline, **columns)
     manifests = [name for name in (recordings, manifest, baseline) if isinstance(name, PathLike)]
     check_outputs([output, report], inputs + listed, *manifests)
-    _check_physics(inputs, "recording")
     known_good = _diagnose_all(_known_good(listed, inputs), keep_going, thresholds) if listed else None
     diagnoses = _diagnose_all(inputs, keep_going, thresholds)
     if known_good is not None:
         diagnoses = [against_baseline(diagnosis, known_good, thresholds) for diagnosis in diagnoses]
     _write(diagnoses, output, report)
     return diagnoses
-
-
-def _check_physics(inputs: Sequence[Input], kind: str) -> None:
-    """One recording without a speed or a bearing is merely `unknown`. If all lack it, it was forgotten."""
-    given = [item if isinstance(item, Entry) else item.signal for item in inputs]
-    remedies = []
-    if not any(item.rpm or getattr(item, "tacho", None) is not None for item in given):
-        remedies.append("the speed: give rpm (--rpm) or tacho")
-    if not any(item.bearing if isinstance(item, Entry) else item.machine.bearings for item in given):
-        remedies.append("the bearing: give bearing (--bearing 6205), or bpfi and bpfo")
-    if remedies:
-        raise InputError(f"{inputs[0].name}: no {kind} states {'; nor '.join(remedies)}")
 
 
 def _known_good(listed: Sequence[Input], inputs: Sequence[Input]) -> list[Input]:
@@ -91,7 +77,6 @@ def _known_good(listed: Sequence[Input], inputs: Sequence[Input]) -> list[Input]
             f"the baseline ({listed[0].name}, ...) has no healthy or unlabelled record of these assets: "
             "spell asset alike in both, or leave it out of both"
         )
-    _check_physics(good, "baseline record")
     return good
 
 

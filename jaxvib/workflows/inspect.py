@@ -154,7 +154,7 @@ def _shown(channel: Channel, entry: Entry, rpm: float | None, rotation: Rotation
 
     rate = _needed_rate(channel, entry)
     signal = Signal(np.empty(0), rate, rpm, entry.bearing, entry.teeth, unit=_stored_unit(channel, entry))
-    examiner, opening = Examiner(signal, always_analyse=True), np.empty(0)
+    examiner, opening = Examiner(signal), np.empty(0)
     for block in at_steady_speed(blocks(), rotation):
         examiner.push(block)
         opening = np.r_[opening, block[: _PLOT_SAMPLES - len(opening)]]

@@ -14,7 +14,7 @@ PathLike = str | os.PathLike
 
 # How each kind of output begins. A table to which the user has added columns is no longer ours.
 _BEGINNINGS = (
-    rb"path,channel,label,confidence,reason(,start,stop|,inner_db,[\w,]*_db)?\r\n",
+    rb"path,channel,label,confidence,reason((,start,stop)?(,state)?|,inner_db,[\w,]*_db)\r\n",
     rb'<!doctype html>\n<html lang="en">.{,200}<title>jaxvib ',
     rb"(\x89PNG|\xff\xd8|<\?xml|%PDF).*jaxvib inspect",
     rb"\Z",

@@ -53,7 +53,7 @@ def predict(
             write(windows if per_window else ())
 
         wanted = on_windows if per_window or report else None
-        verdicts = assess_each(model.predictor, inputs, wanted, keep_going=keep_going)
+        verdicts = assess_each(model.predictor, inputs, wanted, keep_going=keep_going, caveats=model.caveats)
         write(() if per_window else verdicts)
         if report:
             write_text(Path(report), predictions_report(verdicts, timelines, model.results))

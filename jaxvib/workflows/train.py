@@ -108,7 +108,7 @@ def _write_outputs(
     write_text(folder / "metrics.jsonl", "".join(json.dumps(row) + "\n" for row in fitted.history))
     if "members" in model.results:
         write_table(folder / "sweep.csv", model.results["members"])
-    verdicts = assess_each(model.predictor, target)
+    verdicts = assess_each(model.predictor, target, caveats=model.caveats)
     with write_predictions(folder / "predictions.csv") as write:
         write(verdicts)
     insides = views(model.predictor, fitted.source_only or model.predictor, task)

@@ -146,7 +146,7 @@ def test_keywords_may_be_text_or_values():
 
 
 def test_every_column_reaches_the_entry():
-    assert {field.name for field in fields(Entry)} - set(COLUMNS) == {"written_path", "origin"}
+    assert {field.name for field in fields(Entry)} - set(COLUMNS) == {"written_path", "origin", "rpm_range"}
     for column in set(COLUMNS) - {"path"}:
         assert file_entry("a.wav", **{column: " "}) == file_entry("a.wav")
 

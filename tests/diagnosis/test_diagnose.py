@@ -52,11 +52,15 @@ def test_table_and_report(plant):
         ("'=late.wav", "outer"),
         ("early.wav", "healthy"),
     ]
+    assert [(row["state"], row["component"], row["point"], row["zone"]) for row in rows[:2]] == [
+        ("ok", "", "0", "A"),
+        ("alert", "bearing", "0", "A"),
+    ]
     assert float(rows[1]["outer_db"]) > float(rows[2]["outer_db"]) + 10
     page = (plant / "r.html").read_text()
     assert "<b>pump</b>" not in page
     assert page.index("&lt;b&gt;pump") < page.index(">fan<")
-    assert page.count('envelope spectrum">') == 3
+    assert [page.count(f'{kind}">') for kind in ("envelope spectrum", "velocity spectrum", "waveform")] == [3, 2, 2]
     assert page.count('aria-label="Velocity') == 1
     assert "http" not in page
 
@@ -64,8 +68,9 @@ def test_table_and_report(plant):
 @pytest.mark.parametrize(
     ("words", "remedy"),
     [
-        (["fan.wav", "--bearing", "6205"], "--rpm"),
-        (["fan.wav", "--rpm", "1770"], "--bearing"),
+        (["fan.wav", "--rpm", "1800-1200"], "is no range"),
+        (["fan.wav", "--machine", "pump 3"], "belongs under asset"),
+        (["fan.wav", "--machine-class", "huge"], "medium-rigid"),
         (["fan.wav", "gone.wav", "--rpm", "1770", "--bearing", "6205"], "gone.wav"),
         (["--manifest", "m.csv", "--baseline", "fan.wav"], "spell asset alike"),
         (["--manifest", "m.csv", "--output", "m.csv"], "in use"),
@@ -150,7 +155,7 @@ def test_real_recordings(real_data, file, columns, label):
 
 
 def test_a_signal_or_a_recording_takes_keywords_in_place_of_its_own():
-    recording = Rig(3).record("outer", seconds=3, rpm=1770)
+    recording = Rig(3).record("outer", seconds=3, rpm=1770, velocity=1)
     assert jaxvib.diagnose(recording.signal)[0].label == "outer"
     bare = jaxvib.Signal(recording.signal.samples, 12000)
     for thing in (bare, jaxvib.Recording(replace(bare, rpm=900.0, bearing="ZA-2115"))):
@@ -161,7 +166,8 @@ def test_a_signal_or_a_recording_takes_keywords_in_place_of_its_own():
 
 
 def test_thresholds_of_the_users_own():
-    assert jaxvib.diagnose(samples("outer"), thresholds=jaxvib.Thresholds(min_depth=9), **PHYSICS)[0].label == "healthy"
+    strict = jaxvib.Thresholds(min_depth=9, firm_depth=9, tall_depth=9)
+    assert jaxvib.diagnose(samples("outer"), thresholds=strict, **PHYSICS)[0].state == "watch"
 
 
 def test_the_plot_shows_the_spectrum_that_was_judged(tmp_path, monkeypatch):

@@ -70,7 +70,8 @@ def test_a_misstated_speed_is_refined(error):
 
 def test_shaft_harmonics_are_told_from_a_race_beside_them():
     assert examine(machine(3.0530, name="6203")).label == "outer"
-    assert examine(machine(1.0, name="6203", knock=15)).label == "healthy"
+    once_a_turn = examine(machine(1.0, name="6203", knock=15))
+    assert (once_a_turn.label, once_a_turn.state) == ("unknown", "watch")
     on_the_harmonic = examine(machine(3.0, name="6203"))
     assert on_the_harmonic.label == "unknown"
     assert "shaft" in on_the_harmonic.reason
@@ -78,18 +79,18 @@ def test_shaft_harmonics_are_told_from_a_race_beside_them():
 
 def test_impacts_at_another_rate_are_not_healthy():
     finding = examine(machine(4.2))
-    assert finding.label == "unknown"
+    assert (finding.label, finding.state, finding.impact_order) == ("unknown", "alert", pytest.approx(4.2, abs=0.01))
     assert "4.2x" in finding.reason
 
 
-def test_a_slight_modulation_is_no_fault_however_significant():
+def test_a_slight_modulation_is_watched_and_not_named():
     signal = machine(seconds=30, rate=25600.0)
     phase = 2 * np.pi * BPFO * RPM / 60 * np.arange(len(signal.samples)) / signal.sample_rate
     swell = 1 + 0.05 * sum(np.cos(harmonic * phase) for harmonic in (1, 2, 3))
     finding = examine(replace(signal, samples=signal.samples * swell))
-    assert finding.label == "healthy"
+    assert (finding.label, finding.state) == ("unknown", "watch")
     assert finding.by_fault["outer"].comb.depth == pytest.approx(0.05, rel=0.3)
-    assert "faint BPFO" in finding.reason
+    assert "suspected outer" in finding.reason
 
 
 def hum(signal):
@@ -113,8 +114,7 @@ def low_passed(signal):
         (low_passed(machine()), "too little bandwidth"),
         (replace(machine(), samples=np.ones(30000)), "flat"),
         (replace(machine(), samples=np.empty(0)), "too few revolutions"),
-        (replace(machine(), rpm=None), "no rpm"),
-        (replace(machine(), machine=Machine()), "no bearing"),
+        (replace(machine(), rpm=None), "give rpm"),
     ],
 )
 def test_no_false_reassurance(signal, words):

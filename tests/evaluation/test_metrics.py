@@ -3,11 +3,13 @@ import pytest
 from jaxvib import Assessment, Thresholds
 from jaxvib.evaluation import metrics
 from jaxvib.evaluation.comparison import compare
-from jaxvib.evaluation.trust import trust
+from jaxvib.evaluation.trust import Opinions, trust
 
 
 def judged(answers, anchored, source_accuracy):
-    return trust(answers, anchored and [Assessment(*each, "") for each in anchored], source_accuracy, Thresholds())
+    return trust(
+        answers, anchored and Opinions([Assessment(*each, "") for each in anchored]), source_accuracy, Thresholds()
+    )
 
 
 TRUTH = ["healthy"] * 25 + ["inner"] * 25

@@ -36,7 +36,7 @@ def test_the_features_do_not_depend_on_the_geometry():
     def spectra(**geometry):
         front_end = FrontEnd(replace(recorded, machine=jaxvib.Machine(), **geometry))
         front_end.push(recorded.samples)
-        return front_end.features().spectra
+        return front_end.features().mean.spectra
 
     recorded = jaxvib.Rig().record("inner", seconds=3).signal
     np.testing.assert_equal(spectra(), spectra(bearing="ZA-2115", teeth=75))

@@ -25,7 +25,12 @@ def knocks():
 
 @pytest.mark.parametrize("method", ["anchored", "uctl", "pgast", "jan"])
 def test_a_model_gives_the_answer_that_it_gave(method):
-    (verdict,) = jaxvib.load(FOLDER / method).predict(knocks(), sample_rate=12000, rpm=1800, bearing="6205")
+    model, signal = jaxvib.load(FOLDER / method), jaxvib.Signal(knocks(), 12000, 1800, "6205")
+    (verdict,) = model.predict(signal)
+    if "the model alone" in verdict.reason:  # Physics overrules its `healthy`.
+        judge = model.predictor.judge(signal)
+        judge.push(model.predictor.windowing.cut(model.predictor.windowing.resampled(signal)), each=False)
+        verdict = judge.verdict(jaxvib.Assessment.unknown(""))
     label, confidence = EXPECTED[method]
     assert (verdict.label, verdict.confidence) == (label, pytest.approx(confidence, abs=1e-3))
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from jaxvib.data.labels import HEALTHY, UNKNOWN, Classes, faults
-from jaxvib.diagnosis.assessment import Assessment
+from jaxvib.data.labels import Classes, faults
+from jaxvib.diagnosis.assessment import ALERT, Assessment
 from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.methods.anchored import matching
 from jaxvib.methods.anchored.fingerprints import Fingerprints
@@ -43,9 +43,10 @@ def presence(physics: Sequence[Assessment], checked: Sequence[str], thresholds: 
     """(assessment, fault): how sure it is that the lines are there. One half where that could not be checked."""
     margins = np.zeros((len(physics), len(checked)))
     for row, assessment in zip(margins, physics, strict=True):
-        if assessment.label != UNKNOWN:
-            by_fault = assessment.by_fault
-            row[:] = [by_fault[fault].margin for fault in checked]
+        by_fault = assessment.by_fault
+        if not (assessment.bearing_faults or assessment.clears_bearing):
+            by_fault = {fault: each for fault, each in by_fault.items() if not each.comb}
+        row[:] = [by_fault[fault].margin if fault in by_fault else 0 for fault in checked]
     return expit(thresholds.presence_slope * margins)
 
 
@@ -54,6 +55,7 @@ class Anchors:
     """`names` has the classes, then the compounds of their parts, then `unknown`. Physics checks the `faults`.
 
     `novelty` is set where the target resembles the source closely. A match that costs more is then a new state.
+    `contested` is the share of the target whose name is shared by signals with another spectrum. It is not stored.
     """
 
     classes: Classes
@@ -62,6 +64,7 @@ class Anchors:
     rows: Rows
     thresholds: Thresholds
     novelty: float | None = None
+    contested: float = 0.0
 
     @property
     def healthy(self) -> np.ndarray:
@@ -82,7 +85,7 @@ class Anchors:
 
     def cautious_costs(self, spectral: np.ndarray, physics: Sequence[Assessment]) -> np.ndarray:
         """(query, name), where nothing is known of the mix. It leans to `healthy`, and may answer `unknown`."""
-        found = np.array([[fault in each.bearing_faults for fault in self.faults] for each in physics])
+        found = np.array([[fault in each.found for fault in self.faults] for each in physics])
         has_new_lines = found @ (self.rows.presence < 0.5).T
         physical = np.where(has_new_lines & self.healthy[self.rows.name], BARRED, self._physical_costs(physics))
         costs = self._by_name(spectral + physical)
@@ -93,7 +96,7 @@ class Anchors:
 
     def confirmed(self, physics: Assessment) -> np.ndarray:
         """For each name, whether it means just the faults that were found."""
-        found = set(physics.bearing_faults)
+        found = set(physics.found) & set(self.faults)
         return np.array([bool(found) and faults(name) == found for name in self.names])
 
     def _physical_costs(self, physics: Sequence[Assessment]) -> np.ndarray:
@@ -115,14 +118,14 @@ class Anchors:
 
     def _may_be_healthy(self, costs: np.ndarray, physics: Assessment) -> bool:
         is_new = self.novelty is not None and not np.any(costs[self.healthy] < self.novelty)
-        return not (physics.bearing_faults or is_new)
+        return not (physics.state == ALERT or physics.found or is_new)
 
     def _healthy_cost(self, costs: np.ndarray, physics: Assessment) -> np.ndarray:
         """Of the healthy class, if there is one. Where physics clears the bearing, only a convincing fault beats it."""
         if not self._may_be_healthy(costs, physics):
             return costs[self.healthy]
         favoured = costs[self.healthy] - self.thresholds.healthy_bonus
-        return np.minimum(favoured, self.thresholds.convincing_cost) if physics.label == HEALTHY else favoured
+        return np.minimum(favoured, self.thresholds.convincing_cost) if physics.clears_bearing else favoured
 
     def _unknown_cost(self, costs: np.ndarray, contradiction: float, physics: Assessment) -> float:
         """The cost above which no other name is given. `contradiction` is the least physical cost of any anchor."""
@@ -130,10 +133,10 @@ class Anchors:
         limit = costs[-1]
         if self.novelty is not None and not self.confirmed(physics).any():
             limit = min(limit, self.novelty)
-        if physics.bearing_faults:
+        if physics.found:
             return min(limit, min(costs.min(), limit) + thresholds.contradiction_cost - contradiction)
         if not self._may_be_healthy(costs, physics):
             return min(limit, thresholds.convincing_cost) if has_healthy else limit
-        if physics.label == HEALTHY and has_healthy:
+        if physics.clears_bearing and has_healthy:
             return limit
         return min(limit, thresholds.unrelated_cost)

@@ -1,5 +1,6 @@
 """Naming a target: its segments are grouped by their log spectra, and the groups share out the source's names."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -53,7 +54,21 @@ def name_target(source: Anchors, segments: Sequence[Segment], mix: np.ndarray | 
     kept = np.argsort(_rank_within(group), kind="stable")[:MOST_ANCHORS]
     lines, scatter = presence(physics, source.faults, thresholds), np.array([segment.scatter for segment in segments])
     rows = Rows(*prints, names[group], lines, scatter, shares[group, names[group]])
-    return source.extended(Rows(*(column[kept] for column in rows))), _means(shares[group], signal)
+    after = replace(source, contested=_contested(source, segments, group, names))
+    return after.extended(Rows(*(column[kept] for column in rows))), _means(shares[group], signal)
+
+
+def _contested(source: Anchors, segments: Sequence[Segment], group: np.ndarray, names: np.ndarray) -> float:
+    """The share of signals whose name another group has at the same speed, with no lines to vouch for it.
+
+    One machine in one state has one spectrum. So either they are of several sensors, or a fault goes unnamed.
+    """
+    firsts = np.unique([segment.signal for segment in segments], return_index=True)[1]
+    unsure = [i for i in firsts if not source.confirmed(segments[i].physics)[names[group[i]]]]
+    groups: dict[tuple[int, float], set[int]] = defaultdict(set)
+    for i in unsure:
+        groups[names[group[i]], segments[i].rpm].add(group[i])
+    return sum(len(groups[names[group[i]], segments[i].rpm]) > 1 for i in unsure) / len(firsts)
 
 
 def _groups(segments: Sequence[Segment], log_spectra: np.ndarray, thresholds: Thresholds) -> np.ndarray:
@@ -74,7 +89,7 @@ def _groups(segments: Sequence[Segment], log_spectra: np.ndarray, thresholds: Th
 
 def _are_alike(first: Segment, second: Segment, gap: float, thresholds: Thresholds) -> bool:
     scatters = thresholds.group_scatters + thresholds.group_sampling * (1 / first.windows + 1 / second.windows)
-    same_lines = first.physics.bearing_faults == second.physics.bearing_faults
+    same_lines = first.physics.found == second.physics.found
     return same_lines and gap < scatters * min(first.scatter, second.scatter)
 
 

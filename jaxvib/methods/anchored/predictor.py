@@ -56,7 +56,7 @@ class AnchoredJudge:
 
     def __init__(self, anchors: Anchors, signal: Signal, windowing: Windowing) -> None:
         self._anchors, self._windowing = anchors, windowing
-        self._signal = replace(signal, sample_rate=windowing.sample_rate, unit=None)
+        self._signal = replace(signal, sample_rate=windowing.sample_rate, rotation=None)
         self._votes = np.zeros(len(anchors.rows.name))
         self._windows = 0
         self._totals: list[Any] = [0.0] * len(WindowSpectra._fields)
@@ -89,9 +89,9 @@ class AnchoredJudge:
         best = int(np.bincount(rows.name, self._votes).argmax())
         votes = self._votes * (rows.name == best)
         expected = dict(zip(self._anchors.faults, rows.presence[votes > 0].max(axis=0, initial=0), strict=True))
-        has_new_lines = any(expected.get(fault, 0) < 0.5 for fault in physics.bearing_faults)
+        has_new_lines = any(expected.get(fault, 1) < 0.5 for fault in physics.found)
         if self._votes.sum() > self._windows / 2 and not has_new_lines:
-            match = f"{votes.sum() / self._windows:.0%} of its windows sound like a known state"
+            match = f"{votes.sum() / self._windows:.0%} of its windows have the spectrum of a known state"
             answer = self._known(best, votes @ rows.confidence / self._votes.sum(), match, physics)
         else:
             mean = WindowSpectra(*((total / self._windows).astype(np.float32) for total in self._totals))
@@ -106,11 +106,16 @@ class AnchoredJudge:
 
     def _matched(self, spectra: WindowSpectra, physics: list[Assessment]) -> list[Assessment]:
         anchors = self._anchors
-        costs = anchors.cautious_costs(anchors.spectral_costs(fingerprints(spectra)), physics)
-        return [
-            self._answer(shares.argmax(), shares, "it is named from its nearest match", each)
-            for shares, each in zip(softmax(-costs / anchors.thresholds.temperature, axis=1), physics, strict=True)
-        ]
+        spectral, answers = anchors.spectral_costs(fingerprints(spectra)), []
+        all_shares = softmax(-anchors.cautious_costs(spectral, physics) / anchors.thresholds.temperature, axis=1)
+        for costs, shares, each in zip(spectral, all_shares, physics, strict=True):
+            name = int(shares.argmax())
+            # A match is no surer than its anchor's own name, unless physics vouches for that.
+            if (own := np.flatnonzero(anchors.rows.name == name)).size and not anchors.confirmed(each)[name]:
+                sure = anchors.rows.confidence[own[costs[own].argmin()]]
+                shares = sure * shares + (1 - sure) * (np.arange(len(shares)) != name) / (len(shares) - 1)
+            answers.append(self._answer(name, shares, "it is named from its nearest match", each))
+        return answers
 
     def _answer(self, name: int, shares: np.ndarray, match: str, physics: Assessment | None) -> Assessment:
         label = self._anchors.names[name]
@@ -118,7 +123,7 @@ class AnchoredJudge:
         if len(self._anchors.classes.names) <= name and label != UNKNOWN:
             reasons.append("the source showed only the parts of this compound")
         if physics:
-            unsupported = faults(label) and label != UNKNOWN and not physics.bearing_faults
+            unsupported = faults(label) and label != UNKNOWN and not physics.found
             reasons.append(f"there is no physical evidence ({physics.reason})" if unsupported else physics.reason)
         probabilities = dict(zip(self._anchors.names, shares.tolist(), strict=True))
         return Assessment(label, probabilities[label], "; ".join(reasons), probabilities=probabilities)

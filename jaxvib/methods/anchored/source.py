@@ -7,14 +7,14 @@ import numpy as np
 
 from jaxvib.data.labels import UNKNOWN, Classes, faults
 from jaxvib.diagnosis.thresholds import Thresholds
-from jaxvib.machines.machine import BEARING_FAULTS
+from jaxvib.machines.machine import FAULTS, SHAFT_FAULTS
 from jaxvib.methods.anchored.anchors import Anchors, Rows, presence
 from jaxvib.methods.anchored.fingerprints import Fingerprints, WindowSpectra, fingerprints
 from jaxvib.methods.anchored.segments import Segment, stacked
 
 MOST_PER_CLASS = 32
-_PHYSICAL = {*BEARING_FAULTS, "gear"}
-_OFTEN_HIDDEN = ("ball", "cage")
+_PHYSICAL = set(FAULTS)
+_OFTEN_HIDDEN = ("ball", "cage", "gear", *SHAFT_FAULTS)
 
 
 def source_anchors(
@@ -30,7 +30,7 @@ def source_anchors(
     recorded = Rows(*fingerprints(stacked(kept)), names, np.concatenate(by_class), scatter, np.ones(len(kept)))
 
     compounds = _compounds(classes)
-    anchors = Anchors(classes, (*classes.names, *compounds, UNKNOWN), BEARING_FAULTS, recorded, thresholds)
+    anchors = Anchors(classes, (*classes.names, *compounds, UNKNOWN), FAULTS, recorded, thresholds)
     for number, parts in enumerate(compounds.values(), len(members)):
         blend = _blend([stacked(members[part]).mean() for part in parts])
         lines = np.max([by_class[part].mean(axis=0) for part in parts], axis=0, keepdims=True)
@@ -48,11 +48,11 @@ def spacing(anchors: Anchors) -> float:
 
 def _expected(name: str, group: Sequence[Segment], thresholds: Thresholds) -> np.ndarray:
     """The lines that each segment showed, corrected by what the class's name means, if it means anything."""
-    seen, parts = presence([segment.physics for segment in group], BEARING_FAULTS, thresholds), faults(name)
+    seen, parts = presence([segment.physics for segment in group], FAULTS, thresholds), faults(name)
     if not parts or not parts <= _PHYSICAL:
         return seen
-    least = [thresholds.hidden_presence if x in _OFTEN_HIDDEN else thresholds.shown_presence for x in BEARING_FAULTS]
-    is_named = np.array([fault in parts for fault in BEARING_FAULTS])
+    least = [thresholds.hidden_presence if x in _OFTEN_HIDDEN else thresholds.shown_presence for x in FAULTS]
+    is_named = np.array([fault in parts for fault in FAULTS])
     return np.where(is_named, np.maximum(seen, least), np.minimum(seen, thresholds.other_presence))
 
 
@@ -63,7 +63,7 @@ def _compounds(classes: Classes) -> dict[str, tuple[int, ...]]:
 
     def place_in_a_label(number: int) -> int:
         (fault,) = sets[number]
-        return BEARING_FAULTS.index(fault) if fault in BEARING_FAULTS else len(BEARING_FAULTS)
+        return FAULTS.index(fault) if fault in FAULTS else len(FAULTS)
 
     singles = sorted((n for n, parts in enumerate(sets) if len(parts) == 1 and parts <= free), key=place_in_a_label)
     groups = [*combinations(singles, 2), *(combinations(singles, 3) if len(singles) <= 5 else ())]

@@ -134,7 +134,7 @@ class NetworkPredictor(Predictor):
 class NetworkJudge:
     """A recording's verdict is the label with the highest probability, summed over its windows.
 
-    What physics found goes with it as evidence for the reader, and has no say.
+    What physics found goes with it as evidence, and has a say only where it raises an alert that the network missed.
     """
 
     def __init__(self, predictor: NetworkPredictor, signal: Signal) -> None:
