@@ -172,10 +172,11 @@ class Assessment:
     def checked_by(self, physics: "Assessment", *, whole: bool = False) -> "Assessment":
         """A model's answer, unless it misses an alert of physics, or takes a machine at rest for a running one.
 
-        Where a `whole` recording is faulty only in part, which no model was taught, the name is that of physics.
+        Where a `whole` recording is faulty only in part, which no model was taught, physics also corrects the name.
         """
         is_missed = physics.state in (ALERT, STOPPED) and self.state != ALERT
-        is_partial = physics.onset is not None and physics.found and faults(self.label) != set(physics.found)
+        said = faults(self.label)
+        is_partial = physics.onset is not None and physics.found and set(physics.found) != said <= set(FAULTS)
         if not (is_missed or (is_partial and whole)):
             return self
         spellings = {faults(label): label for label in self.probabilities}

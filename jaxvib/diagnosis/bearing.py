@@ -48,7 +48,7 @@ def hidden_lines(lines: OrderLines, bearing: Bearing, least_isolation_db: float,
         comb = search(lines.envelopes, pattern, thresholds)
         if (
             comb.margin > thresholds.hidden_margin
-            and isolation_db(lines.envelopes, comb.band, comb.rate) > least_isolation_db
+            and isolation_db(lines.envelopes, comb.band, comb.rate, pattern.turn) > least_isolation_db
         ):
             return (
                 f"lines at {comb.rate:.3g}x ({comb.strength_db:.0f} dB) may be {pattern.name}, but cannot be "
@@ -86,7 +86,9 @@ def _described(comb: Comb) -> str:
 
 
 def _patterns(bearing: Bearing) -> list[Pattern]:
-    inner, outer, ball, cage = (Pattern(*rate, component=bearing.name) for rate in bearing.rates)
+    inner, outer, ball, cage = (
+        Pattern(*rate, component=bearing.name, turn=bearing.shaft.order) for rate in bearing.rates
+    )
     return [
         inner,
         outer,

@@ -30,6 +30,7 @@ class Pattern(NamedTuple):
     broad: bool = False
     slip: float | None = None  # in place of the usual one
     component: str = ""
+    turn: float = 1.0  # its shaft's order
 
 
 class Comb(NamedTuple):
@@ -77,15 +78,20 @@ def search_bands(lines: Lines, pattern: Pattern, thresholds: Thresholds) -> Iter
         significance = (height / lines.chance_db - thresholds.significance) / (thresholds.significance - 1)
         tall = min(2 * (height / thresholds.tall_db - 1), depth / thresholds.tall_depth - 1)
         firm = min(2 * (height / thresholds.firm_db - 1), depth / thresholds.firm_depth - 1)
-        may_be_the_shafts = abs(round(rates[best]) / rates[best] - 1) < thresholds.slip
-        if firm > 0 and (may_be_the_shafts or isolation_db(lines, band, rates[best]) < thresholds.firm_isolation_db):
+        if firm > 0 and not _stands_alone(lines, band, rates[best], pattern.turn, thresholds):
             firm = LOWEST_MARGIN
         margin = max(min(significance, max(depth / thresholds.min_depth - 1, tall, firm)), LOWEST_MARGIN)
         strength = (first + second + third) / 3
         yield Comb(pattern, float(rates[best]), band, strength, height, depth, significance, margin)
 
 
-def isolation_db(lines: Lines, band: int, rate: float) -> float:
+def isolation_db(lines: Lines, band: int, rate: float, turn: float) -> float:
     """How far a comb overtops the lines one and two turns of the shaft from it."""
     orders, db = rate * np.arange(1, 4), lines.db[band]
-    return float(db[lines.at(orders)].mean() - db[lines.at(orders[:, None] + [-2, -1, 1, 2])].mean())
+    return float(db[lines.at(orders)].mean() - db[lines.at(orders[:, None] + turn * np.array([-2, -1, 1, 2]))].mean())
+
+
+def _stands_alone(lines: Lines, band: int, rate: float, turn: float, thresholds: Thresholds) -> bool:
+    """Whether it can be neither a shaft harmonic at a misjudged speed, nor one line among many."""
+    is_near_a_harmonic = abs(round(rate / turn) * turn / rate - 1) < thresholds.slip
+    return not is_near_a_harmonic and isolation_db(lines, band, rate, turn) > thresholds.firm_isolation_db

@@ -115,7 +115,8 @@ def _knocks(found: Survey, features: Features, machine: Machine, thresholds: Thr
     belts = [shaft.belt_order * passes for shaft in machine.shafts if shaft.belt_order for passes in (1, 2)]
     least_depth = thresholds.knock_depth * (2 if machine.gears else 1)  # A sound gearbox's other shafts knock too.
     knock = found.knock
-    if knock and knock.depth > least_depth and not np.isclose(knock.rate, belts, rtol=thresholds.slip).any():
+    is_hard = knock and (knock.depth > least_depth or found.kurtosis > thresholds.sparse_kurtosis)
+    if knock and is_hard and not np.isclose(knock.rate, belts, rtol=thresholds.slip).any():
         rate = _rate_words(knock.rate, found, features)
         yield Concern(
             WATCH, f"knocks repeat at {rate}, below the shaft's rate, as of a belt or valves", rate=knock.rate

@@ -53,7 +53,7 @@ class Examiner:
 def assess_with_part(features: Features, part: Part | None, machine: Machine, thresholds: Thresholds) -> Assessment:
     """A passage speaks for the recording where it is graver than the whole.
 
-    So does a distinct one that names a fault, since the step between it and the rest can pass for another.
+    So does a distinct one with a fault that the rest lacks, since the step between the two can pass for another.
     """
     whole = assess(features, machine, thresholds)
     if not part:
@@ -61,7 +61,9 @@ def assess_with_part(features: Features, part: Part | None, machine: Machine, th
     own, is_distinct = assess(part.features, machine, thresholds), part.rise > thresholds.distinct_rise
     is_graver = STATES.index(own.state) > STATES.index(whole.state)
     if own.state == ALERT:
-        speaks = is_graver or (is_distinct and bool(own.found))
+        speaks = is_graver or (
+            is_distinct and bool(set(own.found) - set(assess(part.rest(), machine, thresholds).found))
+        )
     else:
         speaks = own.state == WATCH and is_graver and is_distinct
     if not speaks:
@@ -77,3 +79,10 @@ def examine(signal: Signal, thresholds: Thresholds | None = None) -> Assessment:
     examiner = Examiner(signal, thresholds)
     examiner.push(signal.samples)
     return examiner.finding()
+
+
+def examine_evenly(signal: Signal, thresholds: Thresholds) -> Assessment:
+    """With no closer look at any passage, so that like signals get like evidence."""
+    front_end = FrontEnd(signal)
+    front_end.push(signal.samples)
+    return assess(front_end.features(), signal.machine, thresholds)

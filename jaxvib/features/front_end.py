@@ -1,7 +1,9 @@
 """From a signal, block by block, to the features on which it is judged."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,10 +56,11 @@ class Features(NamedTuple):
 class Part(NamedTuple):
     """The `features` of a passage with stronger impacts than the rest, which lasts from `since` to `until` seconds.
 
-    Its fourth moment is `rise` times that of the rest.
+    Its fourth moment is `rise` times that of the `rest`, whose features are taken only on demand.
     """
 
     features: Features
+    rest: Callable[[], Features]
     since: float
     until: float | None
     rise: float
@@ -96,13 +99,16 @@ class FrontEnd:
         whole = self._features(levels, slices)
         if not passage:
             return whole, None
-        inner = FrontEnd(replace(self._signal, rpm=whole.rpm, rotation=None))
-        inner.push(passage.samples)
-        own, until = (
-            inner.features()._replace(speed_from=whole.speed_from),
-            passage.until and passage.until / self._rate,
+
+        def features_of(samples: np.ndarray) -> Features:
+            inner = FrontEnd(replace(self._signal, rpm=whole.rpm, rotation=None))
+            inner.push(samples)
+            return inner.features()._replace(speed_from=whole.speed_from)
+
+        times = passage.since / self._rate, passage.until and passage.until / self._rate
+        return whole, Part(
+            features_of(passage.samples), cache(partial(features_of, passage.rest)), *times, passage.rise
         )
-        return whole, Part(own, passage.since / self._rate, until, passage.rise)
 
     def _features(self, levels: Levels | None, slices: Slices) -> Features:
         signal, latest = self._signal, self._stretches.latest.samples

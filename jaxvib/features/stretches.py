@@ -19,9 +19,13 @@ class Stretch(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """Samples with stronger impacts than the rest. These began at sample `since`, and ended at `until` if they did."""
+    """Samples with stronger impacts than the rest. These began at sample `since`, and ended at `until` if they did.
+
+    `rest` has the samples held before or after it, whichever are more.
+    """
 
     samples: np.ndarray
+    rest: np.ndarray
     since: int
     until: int | None
     rise: float
@@ -88,7 +92,9 @@ class Stretches:
         before, after = both.starts[is_low[1:-1] & is_low[:-2]], both.starts[is_low[1:-1] & is_low[2:]]
         since = int(before[before < inside].max(initial=-self.slice_length)) + self.slice_length
         until = int(after[after > inside].min(initial=self.count))
-        samples = stretch.samples[max(since - stretch.start, 0) : until - stretch.start]
+        earlier, samples, later = np.split(stretch.samples, [max(since - stretch.start, 0), until - stretch.start])
         if len(samples) < LASTING * self.slice_length or until - since == self.count:
             return None
-        return Passage(samples, since, until if until < self.count else None, float(rises[top, band]))
+        return Passage(
+            samples, max(earlier, later, key=len), since, until if until < self.count else None, float(rises[top, band])
+        )

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from jaxvib.data.recording import Recording
-from jaxvib.diagnosis.assessment import ALERT, Assessment
+from jaxvib.diagnosis.assessment import Assessment
 from jaxvib.diagnosis.finding import Examiner
 from jaxvib.diagnosis.monitor import Monitor
 from jaxvib.errors import InputError
@@ -18,7 +18,7 @@ from jaxvib.readers.files import blaming
 PIECE = 2**19
 # From this many samples on, a second thread pays.
 LONG_BLOCK = 2**16
-CHECK_SECONDS = 0.5  # Windows are checked against physics in groups of about this length.
+CHECK_SECONDS = 0.5  # Physics is asked anew after windows of about this length.
 FLAT = Assessment.unknown("the signal is flat")
 
 
@@ -66,7 +66,7 @@ class Windows:
 class Reading:
     """One whole recording, block by block. Physics checks its verdict and, `per_window`, each window's.
 
-    `caveats` join every reason. Unless it is `live`, a window waits for the check of its own group.
+    `caveats` join every reason. Unless it is `live`, the first windows wait for the first check.
     """
 
     def __init__(
@@ -109,10 +109,9 @@ class Reading:
         self._monitor.push(samples)
         self._waiting.append(row)
         self._seen += 1
-        ends_group = self._seen % self._group_size == 0
-        if ends_group and (self._live or any(each.state != ALERT for each in self._waiting)):
+        if self._seen % self._group_size == 0:
             self._physics = self._monitor.assessment()
-        return self._released(self._physics) if ends_group or self._live else []
+        return self._released(self._physics) if self._live or self._seen >= self._group_size else []
 
     def _released(self, physics: Assessment) -> list[Assessment]:
         rows, self._waiting = self._waiting, []

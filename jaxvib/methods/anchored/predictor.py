@@ -10,7 +10,7 @@ from scipy.special import softmax
 from jaxvib.data.labels import UNKNOWN, Classes, faults
 from jaxvib.data.recording import Signal
 from jaxvib.diagnosis.assessment import Assessment
-from jaxvib.diagnosis.finding import examine
+from jaxvib.diagnosis.finding import examine_evenly
 from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.features.spectra import centred
 from jaxvib.features.windows import Windowing
@@ -78,7 +78,7 @@ class AnchoredJudge:
             self._known(rows.name[i], rows.confidence[i], "its spectrum is that of a known state") for i in nearest
         ]
         if len(others := np.flatnonzero(~familiar)):
-            physics = [examine(replace(self._signal, samples=windows[i]), thresholds) for i in others]
+            physics = [examine_evenly(replace(self._signal, samples=windows[i]), thresholds) for i in others]
             for i, answer in zip(others, self._matched(spectra.rows(others), physics), strict=True):
                 answers[i] = answer
         return answers
@@ -89,7 +89,7 @@ class AnchoredJudge:
         best = int(np.bincount(rows.name, self._votes).argmax())
         votes = self._votes * (rows.name == best)
         expected = dict(zip(self._anchors.faults, rows.presence[votes > 0].max(axis=0, initial=0), strict=True))
-        has_new_lines = any(expected.get(fault, 1) < 0.5 for fault in physics.found)
+        has_new_lines = physics.onset is None and any(expected.get(fault, 1) < 0.5 for fault in physics.found)
         if self._votes.sum() > self._windows / 2 and not has_new_lines:
             match = f"{votes.sum() / self._windows:.0%} of its windows have the spectrum of a known state"
             answer = self._known(best, votes @ rows.confidence / self._votes.sum(), match, physics)

@@ -9,7 +9,7 @@ import numpy as np
 
 from jaxvib.data.recording import Signal
 from jaxvib.diagnosis.assessment import Assessment
-from jaxvib.diagnosis.finding import examine
+from jaxvib.diagnosis.finding import examine_evenly
 from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.features.spectra import WELCH_FRAME, centred
 from jaxvib.features.windows import Windowing
@@ -40,7 +40,9 @@ def segments(signals: Sequence[Signal], windowing: Windowing, thresholds: Thresh
         scatter = float(centred(each.log_spectrum).var(axis=0, ddof=1).mean()) if count > 1 else 0.0
         # Noise alone scatters a log spectrum by about one over the number of frames in it.
         noise = 1 / max(2 * own.length / WELCH_FRAME - 1, 1)
-        return Segment(number, own.rpm or 0.0, count, each.mean(), max(scatter, noise), examine(piece, thresholds))
+        return Segment(
+            number, own.rpm or 0.0, count, each.mean(), max(scatter, noise), examine_evenly(piece, thresholds)
+        )
 
     pieces = [(number, piece) for number, x in enumerate(signals) for piece in _pieces(x, windowing.at(x))]
     with ThreadPoolExecutor(THREADS) as pool:
