@@ -3,7 +3,7 @@
     python -m jaxvib.main --config=configs/uctl.py          simulated: under a minute on two cores; over 97%
     python -m jaxvib.main --config=configs/uctl.py:cwru     under a minute; near source-only, as it swaps class names
     python -m jaxvib.main --config=configs/uctl.py:cwru,synchronous     batches at the same instants; over 99%
-    python -m jaxvib.main --config=configs/uctl.py:cwru,orders     order spectra as input; over 99%
+    python -m jaxvib.main --config=configs/uctl.py:cwru,orders     order spectra as input; over 95%
     python -m jaxvib.main --config=configs/uctl.py:xjtu     needs --config.data.root
     python -m jaxvib.main --config=configs/uctl.py:cwru,paper     full size, for an accelerator
 
@@ -50,7 +50,7 @@ RECIPE = Recipe(
             "train.batch_size": 6,
             "train.warm_start": False,
         },
-        "orders": {"loss.delay": 0.1, "loss.warmup": 0.2},
+        "orders": {"loss.delay": 0.1, "loss.warmup": 0.2, "train.noise": 0.25, "train.epochs": 40},
         # The paper gives the size alone. Heads, batch and learning rate are our choice.
         "paper": {
             "train.warm_start": False,

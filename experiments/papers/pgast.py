@@ -5,7 +5,7 @@ from ml_collections import ConfigDict
 
 import jaxvib
 from experiments.papers.lab import Lab, Rows, accuracies
-from jaxvib.presets import changed, flattened, named_config
+from jaxvib.presets import Changes, changed, flattened, named_config
 from jaxvib.presets.data import BEARING_CLASSES
 from jaxvib.presets.studies import ABLATIONS, noise
 from jaxvib.reports.figures import confusions, panels
@@ -18,12 +18,17 @@ def own_rig(lab: Lab) -> str:
     return "cfd" if all((lab.data / "cfd" / f"F{number}.csv").is_file() for number in range(8)) else "simulated"
 
 
+def published(lab: Lab, presets: str, changes: Changes) -> ConfigDict:
+    """With the recipe for the paper's own data, and not that for the simulated shift."""
+    recipe = jaxvib.get_config("pgast", "cfd")
+    loss, batch = flattened(recipe.loss.to_dict(), "loss."), {"train.batch_size": recipe.train.batch_size}
+    return lab.config("pgast", presets, {**loss, **changes}, cpu=batch)
+
+
 def protocol(lab: Lab, regime: str = "heterogeneous") -> ConfigDict:
-    """The paper's: the target is the source, with a gain for each class. The recipe is that for CFD."""
+    """The paper's: the target is the source, with a gain for each class."""
     same = {"data.target": "A", "data.target_severity": None} if own_rig(lab) == "simulated" else {}
-    published = jaxvib.get_config("pgast", "cfd")
-    loss, batch = flattened(published.loss.to_dict(), "loss."), {"train.batch_size": published.train.batch_size}
-    return lab.config("pgast", own_rig(lab), {**same, **loss, "data.regime": regime}, cpu=batch)
+    return published(lab, own_rig(lab), {**same, "data.regime": regime})
 
 
 def confusion_figure(lab: Lab, study: str, name: str) -> None:
@@ -61,7 +66,7 @@ def pgast_classes(lab: Lab) -> Rows:
 def pgast_to_cwru(lab: Lab) -> Rows:
     """Table 5a and figure 6: to CWRU at three defect sizes. `source_only` is the zero-shot score."""
     changes = {"data.labels": BEARING_CLASSES, "data.regime": None, "windows.length": 2048, "network.compounds": False}
-    config = lab.config("pgast", f"{own_rig(lab)},to_cwru", changes)
+    config = published(lab, f"{own_rig(lab)},to_cwru", changes)
     rows = jaxvib.study("severity", config, lab.folder / "pgast/to_cwru")
     confusion_figure(lab, "pgast/to_cwru", "pgast_to_cwru")
     return rows

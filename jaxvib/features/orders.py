@@ -5,6 +5,7 @@ their place from one bearing to another.
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import fft
 
 from jaxvib.features.spectra import CARRIERS, UNWHITENED_CARRIERS, at_orders, order_spectra, standardized
@@ -28,23 +29,27 @@ def fault_axis(bearing: Bearing) -> np.ndarray:
     return np.outer(np.abs(np.concatenate(lines)), 1 + SLIPS).ravel()
 
 
-def order_rows(windows: np.ndarray, samples_per_turn: float, machine: Machine | None) -> np.ndarray:
+def order_rows(
+    windows: np.ndarray, samples_per_turn: float, machine: Machine | None, speeds: ArrayLike = 1.0
+) -> np.ndarray:
     """(window, `POINTS`): on the fault axis of the `machine`, or else on an even one.
 
     Each carrier band's root amplitudes are standardised, and the bands averaged. Of several bearings, the tallest
-    line counts at each point.
+    line counts at each point. `speeds` stretches each window's axis.
     """
     axes = np.array([fault_axis(bearing) for bearing in machine.bearings] if machine else [EVEN_ORDERS])
+    stretched = np.multiply.outer(np.broadcast_to(speeds, len(windows)), axes)
     length = fft.prev_fast_len(windows.shape[1], real=True)
     step, rows = max(BATCH_SAMPLES // length, 1), [np.empty((0, POINTS), np.float32)]
     for first in range(0, len(windows), step):
         spectra = order_spectra(
             standardized(windows[first : first + step, :length]),
             samples_per_turn,
-            envelope_orders=axes.max() + 1,
+            envelope_orders=1.05 * axes.max() + 1,
             plain_orders=1,
             carriers=(*CARRIERS, *UNWHITENED_CARRIERS),
         )
-        powers = at_orders(spectra.envelopes, length / samples_per_turn, axes).max(axis=2)
+        pairs = zip(spectra.envelopes, stretched[first : first + step], strict=True)
+        powers = np.array([at_orders(own, length / samples_per_turn, orders).max(axis=1) for own, orders in pairs])
         rows.append(standardized(powers**0.25).mean(axis=1))
     return np.concatenate(rows)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from jaxvib.data.recording import USUAL_RPM, Signal
 from jaxvib.errors import InputError
@@ -60,14 +61,16 @@ class Windowing:
         """Of a network's input."""
         return POINTS if self.reads_orders else self.length
 
-    def inputs(self, windows: np.ndarray, signal: Signal) -> np.ndarray:
-        """What a network reads of these windows of `signal`."""
+    def inputs(self, windows: np.ndarray, signal: Signal, speeds: ArrayLike = 1.0) -> np.ndarray:
+        """What a network reads of these windows of `signal`, as if its speed were `speeds` times the stated one."""
         if not self.reads_orders:
             return windows
         machine = signal.machine
         if self.bearing and not machine.bearings:
             machine = machine.fitted_with(FaultOrders(*self.bearing))
-        return order_rows(windows, self.at(signal).samples_per_turn, machine if self.orders == "faults" else None)
+        return order_rows(
+            windows, self.at(signal).samples_per_turn, machine if self.orders == "faults" else None, speeds
+        )
 
     def assumptions(self, signal: Signal) -> list[str]:
         """Words for what the order axis takes from the target, since `signal` lacks it. Raises where nothing can be."""

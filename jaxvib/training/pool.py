@@ -18,6 +18,8 @@ from jaxvib.features.windows import Windowing
 MAX_POOL_SAMPLES = 2**31 - 1
 # Order spectra are taken beforehand. A short signal gives up to so many, from windows an eighth of one apart.
 OVERLAPPED_WINDOWS, HOPS = 48, 8
+# Each is read at a speed of its own, evenly within this share: a recording's exact speed must not identify it.
+SPEED_SPREAD, GOLDEN_RATIO = 0.01, 1.618034
 
 
 def padded(vector: ArrayLike) -> Array:
@@ -68,4 +70,5 @@ def _inputs(signal: Signal, windowing: Windowing) -> np.ndarray:
     spare = len(samples) - length
     count = max(min(spare * HOPS // length + 1, OVERLAPPED_WINDOWS), len(samples) // length)
     starts = np.linspace(0, spare, count).astype(int)
-    return windowing.inputs(sliding_window_view(samples, length)[starts], signal).ravel()
+    speeds = 1 + SPEED_SPREAD * (2 * ((0.5 + GOLDEN_RATIO * np.arange(count)) % 1) - 1)
+    return windowing.inputs(sliding_window_view(samples, length)[starts], signal, speeds).ravel()
