@@ -1,7 +1,7 @@
 """From a signal, block by block, to the features on which it is judged."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -123,8 +123,6 @@ class FrontEnd:
         tracked = tracked_rotation(latest, self._rate, rpm) if levels and not signal.rotation else None
         if tracked:
             latest = np.concatenate(list(resampled_by_angle([latest], tracked)))
-        if (rotation := tracked or signal.rotation) and not rotation.is_steady:
-            measurement = measurement._replace(speed_spread=float(np.ptp(rotation.relative_speeds)))
         if self._running and not tracked:
             mean = self._running.mean()
         else:
@@ -139,7 +137,7 @@ class FrontEnd:
             velocity=velocity.rms(),
             acceleration=levels.rms * scale / ACCELERATIONS["g"] if levels and scale else None,
             levels=levels,
-            measurement=measurement,
+            measurement=measurement.at(tracked or signal.rotation),
             resonance_db=resonance_db(latest) if levels else 0.0,
             mean=mean,
             waveform=_outline(latest[-max(round(WAVEFORM_REVOLUTIONS * self._rate * 60 / rpm), 1) :]),
@@ -164,3 +162,14 @@ def checked_block(samples: ArrayLike, position: int) -> np.ndarray:
     if block.ndim != 1 or block.dtype.kind not in "iuf" or not np.isfinite(block).all():
         raise InputError(f"the block after sample {position:,} is not one channel of finite numbers")
     return block
+
+
+def check_measurement(blocks: Iterable[np.ndarray], sample_rate: float, rpm: float | None) -> MeasurementFaults:
+    """What `Features` has of it, with no spectra."""
+    stretches = Stretches(sample_rate * 60 / (rpm or USUAL_RPM))
+    for block in blocks:
+        stretches.push(block)
+    levels, slices, _ = stretches.survey(sample_rate)
+    latest = stretches.latest.samples
+    rotation = tracked_rotation(latest, sample_rate, rpm) if rpm and levels else None
+    return measurement_faults(latest, slices, sample_rate).at(rotation)

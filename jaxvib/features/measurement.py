@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from jaxvib.data.rotation import Rotation
 from jaxvib.features.levels import Slices
 from jaxvib.features.quality import Quality
 from jaxvib.readers.channels import Block
@@ -25,14 +26,19 @@ class MeasurementFaults(NamedTuple):
     settling: float = 0.0
     speed_spread: float = 0.0
 
+    def at(self, rotation: Rotation | None) -> "MeasurementFaults":
+        if rotation is None or rotation.is_steady:
+            return self
+        return self._replace(speed_spread=float(np.ptp(rotation.relative_speeds)))
+
     @property
     def words(self) -> dict[str, str]:
         """By kind, for those that were found."""
         every = {
             "clipping": f"the signal is clipped in {100 * self.clipped:.2g}% of its samples: widen the range",
-            "spikes": f"{self.spikes} isolated spike(s) are set aside: check the cable and the mounting",
+            "spikes": f"{self.spikes} isolated spike(s): check the cable and the mounting",
             "settling": f"the sensor was settling for {self.settling:.2g} s: wait before recording",
-            "unsteady speed": f"the speed varied by {100 * self.speed_spread:.2g}%, and was followed",
+            "unsteady speed": f"the speed varied by {100 * self.speed_spread:.2g}%",
         }
         return {kind: words for (kind, words), size in zip(every.items(), self, strict=True) if size}
 

@@ -14,6 +14,7 @@ from ml_collections import ConfigDict
 from jaxvib.data.inputs import load_inputs
 from jaxvib.data.recording import Recording
 from jaxvib.errors import InputError
+from jaxvib.features.front_end import check_measurement
 from jaxvib.methods.base import method_for
 from jaxvib.methods.model import Model, load
 from jaxvib.presets import changed, named_config, recipe
@@ -65,7 +66,9 @@ def adapt(
     config.update({key: value for key, value in given.items() if value is not None})
     labelled, unlabelled = _load_both({"source": source, "target": target}, columns)
     for recording in labelled:  # Those on the target go with its verdicts.
-        for note in recording.notes:
+        signal = recording.signal
+        measurement = check_measurement([signal.samples], signal.sample_rate, signal.rpm)
+        for note in (*recording.notes, *measurement.words.values()):
             print(f"{recording.path}: {note}", file=sys.stderr)
     labels = [recording.label or "" for recording in labelled]
     config = changed(config, method_for(config).changes_for(labels, unknown_mix=config.target_mix != "source"))

@@ -15,7 +15,9 @@ from jaxvib.data.rotation import Rotation
 from jaxvib.data.samples import even_blocks, span
 from jaxvib.data.tachometer import find_tacho
 from jaxvib.errors import InputError
+from jaxvib.features.front_end import check_measurement
 from jaxvib.features.quality import Quality
+from jaxvib.machines.machine import Machine
 from jaxvib.readers.channels import Channel
 from jaxvib.readers.files import blaming, is_small, open_array
 from jaxvib.readers.limits import OVERLOAD
@@ -119,16 +121,24 @@ def _summarise(channel: Channel, number: int, entry: Entry, *, pulses: bool) -> 
     quality, blocks = Quality(), channel.blocks()
     if entry.start or entry.stop:
         blocks = span(blocks, _needed_rate(channel, entry), entry.start, entry.stop, is_cut=False)
-    for block in blocks:
-        quality.add(block)
+
+    def finite_samples() -> Iterator[np.ndarray]:
+        for block in blocks:
+            quality.add(block)
+            yield block.samples[np.abs(block.samples) < OVERLOAD]
+
+    rate = settle_rate(channel, entry.sample_rate)
+    measurement = check_measurement(finite_samples(), rate or 1.0, entry.rpm if rate else None)
     flags = quality.flags(pulses=pulses, uneven=bool(channel.clock and channel.clock.uneven))
+    if rate and not pulses:  # `quality` has told of any clipping.
+        flags += [f"{kind}: {words}" for kind, words in measurement.words.items() if kind != "clipping"]
     flags += ["cut short: the file ends before its samples do; give stop to use them"] * channel.table.is_cut
     if not pulses:
         flags += [f"level: {note}" for note in calibration_of(entry, channel).notes]
     return ChannelSummary(
         name=channel.name,
         samples=quality.samples,
-        sample_rate=settle_rate(channel, entry.sample_rate),
+        sample_rate=rate,
         mean=quality.mean,
         rms=quality.rms,
         number=number,
@@ -153,7 +163,7 @@ def _shown(channel: Channel, entry: Entry, rpm: float | None, rotation: Rotation
                 yield np.where(is_finite, samples, samples[is_finite].mean())
 
     rate = _needed_rate(channel, entry)
-    signal = Signal(np.empty(0), rate, rpm, entry.bearing, entry.teeth, unit=_stored_unit(channel, entry))
+    signal = Signal(np.empty(0), rate, rpm, machine=entry.machine_from(Machine()), unit=_stored_unit(channel, entry))
     examiner, opening = Examiner(signal), np.empty(0)
     for block in at_steady_speed(blocks(), rotation):
         examiner.push(block)

@@ -217,3 +217,11 @@ def test_a_machine_at_rest_is_not_healthy():
     assert diagnosed(made() / 100).state == "stopped"
     signal = jaxvib.Rig().record("healthy", seconds=3).signal
     assert examine(replace(signal, rpm=2345.0)).state != "stopped"
+
+
+def test_inspect_and_adapt_report_faults_of_the_measurement(capsys):
+    spiked = made(BPFO, speeds=np.linspace(0.95, 1.05, round(4 * RATE))) + 200 * (np.arange(round(4 * RATE)) == 9000)
+    flags = jaxvib.inspect(spiked, sample_rate=RATE, rpm=RPM).channels[0].flags
+    assert "spikes" in [flag.partition(":")[0] for flag in flags]
+    jaxvib.adapt({"healthy": made(), "outer": spiked}, [made()], sample_rate=RATE, rpm=RPM)
+    assert "1 isolated spike" in capsys.readouterr().err
