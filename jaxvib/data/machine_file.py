@@ -9,6 +9,7 @@ from jaxvib.data.row import BEARING_COLUMNS, bearing_orders, parse_cells
 from jaxvib.errors import InputError, choose
 from jaxvib.machines.machine import Bearing, Gear, Machine, Shaft
 from jaxvib.readers.files import blaming
+from jaxvib.readers.names import folded
 
 MAX_BYTES = 2**16
 MAX_SHAFTS = MAX_BEARINGS = 32
@@ -39,7 +40,7 @@ def _machine(table: dict[str, Any]) -> Machine:
         with blaming(f"shaft {number}"):
             keys = _checked(given, _SHAFT_KEYS)
             shaft, pair = _shaft(keys, f"shaft{number}", shafts)
-            shafts[shaft.name] = shaft
+            shafts[folded(shaft.name)] = shaft
             gears += pair
             bearings += _bearings(keys.get("bearings", {}), shaft)
     if len(bearings) > MAX_BEARINGS:
@@ -51,7 +52,7 @@ def _machine(table: dict[str, Any]) -> Machine:
 def _shaft(keys: dict[str, Any], default_name: str, earlier: Mapping[str, Shaft]) -> tuple[Shaft, list[Gear]]:
     """Also the pair of gears that drives it, if one does."""
     name = str(keys.get("name", default_name)).strip()
-    if name in earlier:
+    if folded(name) in earlier:
         raise InputError(f"the name {name!r} comes twice; give each shaft its own")
     blades = _number(keys, "blades", whole=True) if "blades" in keys else None
     if not earlier:
@@ -60,7 +61,7 @@ def _shaft(keys: dict[str, Any], default_name: str, earlier: Mapping[str, Shaft]
         return Shaft(name, blades=blades), []
     if "driven_by" not in keys or ("teeth" in keys) == ("ratio" in keys):
         raise InputError("needs driven_by, and either teeth = [driving, driven] or the ratio of a belt")
-    driver = choose("driven_by, an earlier shaft,", str(keys["driven_by"]).strip(), earlier)
+    driver = choose("driven_by, an earlier shaft,", folded(str(keys["driven_by"])), earlier)
     if "ratio" in keys:
         belt = driver.order * _number(keys, "belt_order") if "belt_order" in keys else None
         return _turning(Shaft(name, driver.order * _number(keys, "ratio"), blades, belt)), []

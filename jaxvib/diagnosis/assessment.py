@@ -16,6 +16,7 @@ from jaxvib.features.velocity import VelocitySpectrum
 from jaxvib.machines.machine import BEARING_FAULTS, FAULTS
 
 STATES = OK, STOPPED, UNJUDGED, WATCH, ALERT = "ok", "stopped", "unjudged", "watch", "alert"  # by rising urgency
+SPOILT = "the measurement is too faulty to rule out a fault"
 
 
 class Evidence(NamedTuple):
@@ -70,7 +71,7 @@ class Assessment:
         zone: That velocity's in ISO 20816-3, from A to D.
         levels: The `rms`, `peak`, `crest_factor`, `kurtosis` and `envelope` level, in the signal's unit.
         impact_order: The rate of regular impacts that name no fault, as a multiple of the shaft's.
-        measurement_faults: Any of `clipping`, `spikes`, `settling` and `unsteady speed`. The reason has them too.
+        measurement_faults: Any of `clipping`, `spikes`, `settling`, `dropout` and `unsteady speed`.
         envelope: The spectrum that holds the first evidence.
         velocity_spectrum: The shares of the velocity's power, by order.
         waveform: The outline of the last few revolutions: a lowest and a highest value in turn.
@@ -170,11 +171,12 @@ class Assessment:
         return replace(physics, onset=onset, component=component, **own).noted(*notes)
 
     def checked_by(self, physics: "Assessment", *, whole: bool = False) -> "Assessment":
-        """A model's answer, unless it misses an alert of physics, or takes a machine at rest for a running one.
+        """A model's answer, unless it misses what physics finds, or clears a machine at rest or a spoilt signal.
 
         Where a `whole` recording is faulty only in part, which no model was taught, physics also corrects the name.
         """
-        is_missed = physics.state in (ALERT, STOPPED) and self.state != ALERT
+        forbids_ok = physics.state in (ALERT, STOPPED) or physics.found or physics.doubt == SPOILT
+        is_missed = forbids_ok and (self.state == OK or (self.state != ALERT and physics.state == ALERT))
         said = faults(self.label)
         is_partial = physics.onset is not None and physics.found and set(physics.found) != said <= set(FAULTS)
         if not (is_missed or (is_partial and whole)):

@@ -131,7 +131,7 @@ def ungraded_notes(found: Survey, thresholds: Thresholds) -> Iterator[str]:
     """Where the level is not known, a shaft's lines can only be suspected."""
     for each in found.evidence:
         if each.fault in SHAFT_FAULTS and each.strength_db > thresholds.strong_db and each.margin > -0.1:
-            yield f"a strong {each.words} ({each.strength_db:.0f} dB): give unit, to check for {each.fault}"
+            yield f"{each.words} ({each.strength_db:.0f} dB): give unit, to check for {each.fault}"
 
 
 def blind_concerns(found: Survey, features: Features, thresholds: Thresholds) -> Iterator[Concern]:

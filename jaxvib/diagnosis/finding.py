@@ -61,7 +61,8 @@ def assess_with_part(features: Features, part: Part | None, machine: Machine, th
     own, is_distinct = assess(part.features, machine, thresholds), part.rise > thresholds.distinct_rise
     is_graver = STATES.index(own.state) > STATES.index(whole.state)
     if own.state == ALERT:
-        speaks = is_graver or (
+        is_long = part.features.seconds * part.features.rpm / 60 > 2 * thresholds.revolutions_to_clear
+        speaks = (is_graver and (is_distinct or is_long)) or (
             is_distinct and bool(set(own.found) - set(assess(part.rest(), machine, thresholds).found))
         )
     else:

@@ -25,12 +25,12 @@ class Knock(NamedTuple):
     depth: float
 
 
-def slow_knock(lines: Lines, thresholds: Thresholds) -> Knock | None:
-    """One below the shaft's rate, as of a belt's joint or a compressor's valves.
+def slow_knock(lines: Lines, thresholds: Thresholds, orders: np.ndarray = KNOCK_ORDERS) -> Knock | None:
+    """One at any of these rising `orders`, as of a belt's joint or a compressor's valves.
 
     It has so many harmonics that some lie near any fault rate.
     """
-    rates = KNOCK_ORDERS[4 * lines.resolution <= KNOCK_ORDERS]
+    rates = orders[4 * lines.resolution <= orders]
     db = lines.db.max(axis=0)
     heights = np.sort(ndimage.maximum_filter1d(db, 3)[lines.at(np.outer(rates, KNOCK_HARMONICS))])[:, 4]
     if not len(rates) or heights.max() < thresholds.knock_significance * lines.chance_db + 2:

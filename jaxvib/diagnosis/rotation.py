@@ -59,7 +59,9 @@ def order_lines(features: Features, bands: list[int], machine: Machine, threshol
     signs += [tones.tallest(rate.order * speed, thresholds.speed_error) for g in machine.gears for rate in g.rates]
     shows_rotation = max(signs) > 2 * plain.chance_db + 1
     asynchronous = asynchronous.without_mains(stated_hz * speed, multiple=2)
-    velocity = VelocitySpectrum.of(plain_power[0], resolution / speed, features.rpm, features.is_velocity)
+    velocity = VelocitySpectrum.of(
+        plain_power[0], resolution / speed, features.rpm, features.velocity_low_hz, features.is_velocity
+    )
     return OrderLines(speed, shows_rotation, velocity, plain, envelopes, asynchronous)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from jaxvib.data.labels import HEALTHY, UNKNOWN
-from jaxvib.diagnosis.assessment import ALERT, OK, STOPPED, WATCH, Assessment, Evidence
+from jaxvib.diagnosis.assessment import ALERT, OK, SPOILT, STOPPED, WATCH, Assessment, Evidence
 from jaxvib.diagnosis.concerns import (
     Concern,
     blind_concerns,
@@ -18,7 +18,8 @@ from jaxvib.diagnosis.concerns import (
 from jaxvib.diagnosis.survey import USUAL_BPFI, Survey, survey
 from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.features.front_end import Features
-from jaxvib.features.measurement import SEVERE_CLIPPING
+from jaxvib.features.measurement import SEVERE_CLIPPING, SEVERE_DROPOUT
+from jaxvib.features.velocity import HIGH_HZ
 from jaxvib.machines.machine import FAULTS, SHAFT_FAULTS, Machine
 from jaxvib.machines.severity import zone
 
@@ -113,6 +114,11 @@ def _all_clear(features: Features, found: Survey, machine: Machine, thresholds: 
     if features.velocity:
         letter = zone(features.velocity, machine.machine_class)
         reasons.append(f"{features.velocity:.2g} mm/s is in zone {letter}, {class_words(machine)}")
+        reasons += [
+            f"the rate of {shaft.name} lies outside that band, so its balance is not judged"
+            for shaft in machine.shafts
+            if not 0.9 * features.velocity_low_hz < shaft.order * features.rpm / 60 < HIGH_HZ
+        ]
     else:
         reasons.append("the level is not graded")
     if not found.lines.shows_rotation:
@@ -123,6 +129,8 @@ def _all_clear(features: Features, found: Survey, machine: Machine, thresholds: 
 def _at_rest(features: Features, found: Survey | None, thresholds: Thresholds) -> str | None:
     """Why the machine seems to stand still, if it does."""
     if not features.levels or (found and found.kurtosis > thresholds.impulsive_kurtosis):
+        return None
+    if found and any(each.comb and each.margin > 1 for each in found.evidence):
         return None
     acceleration, velocity = features.acceleration, features.velocity or 0
     resting_g = thresholds.resting_g * min(features.rpm / 1000, 1)  # A slow machine vibrates little even as it runs.
@@ -147,6 +155,8 @@ def _poor_recording(features: Features, found: Survey | None, machine: Machine, 
     """Why a fault could have left no trace."""
     if not features.levels and features.seconds:
         return "the signal is flat"
+    if features.measurement.clipped > SEVERE_CLIPPING or features.measurement.flat > SEVERE_DROPOUT:
+        return SPOILT
     if not features.has_speed:
         return "with no speed, a fault can be neither named nor ruled out: give rpm, or a range for it"
     revolutions, needed = features.seconds * features.rpm / 60, thresholds.revolutions_to_clear
@@ -162,8 +172,12 @@ def _poor_recording(features: Features, found: Survey | None, machine: Machine, 
     bandwidth = features.sample_rate / 2 * (float(features.mean.spectra.bandwidth) if features.mean else 1)
     if bandwidth < least or not (found and found.comb):
         return f"too little bandwidth ({bandwidth:.0f} Hz) to rule out a fault: record up to {least:.0f} Hz or more"
-    if features.measurement.clipped > SEVERE_CLIPPING:
-        return "a fault's impacts may be lost"
+    slowest = min(machine.bearings, key=lambda bearing: bearing.shaft.order, default=None)
+    if slowest and revolutions * slowest.shaft.order < needed - 0.01:
+        return (
+            f"too few revolutions of {slowest.shaft.name} ({math.floor(revolutions * slowest.shaft.order)}) to rule "
+            f"out a fault in {slowest.name}: record {needed:g} or more, or judge it in a row with its own rpm"
+        )
     return None
 
 

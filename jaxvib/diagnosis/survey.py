@@ -54,6 +54,8 @@ def survey(features: Features, machine: Machine, thresholds: Thresholds) -> Surv
         return Survey(lines, of_shafts)
 
     knock = _slow_knock(lines, machine, thresholds)
+    if knock and _is_a_bearings(knock, lines, machine, thresholds):
+        knock = None
     rest = without_knock(lines.asynchronous, knock, thresholds) if knock else lines.asynchronous
     comb = strongest_comb(rest, thresholds)
     comb_kurtosis = float(mean.spectra.kurtosis[bands[comb.band]])
@@ -76,16 +78,33 @@ def survey(features: Features, machine: Machine, thresholds: Thresholds) -> Surv
 
 
 def _slow_knock(lines: OrderLines, machine: Machine, thresholds: Thresholds) -> Knock | None:
-    """One at a cage's rate is left to the bearing's detector, unless it is a shaft's."""
-    knock = slow_knock(lines.envelopes, thresholds)
-    cages = [bearing.rates[-1].order for bearing in machine.bearings]
-    fits = knock and any(-thresholds.slip < knock.rate / cage - 1 < thresholds.cage_lead for cage in cages)
-    return None if knock and fits and not _is_a_shafts(knock, machine) else knock
+    """A declared belt's comes first. Any other at a bearing's rate is left to its detector, unless it is a shaft's."""
+    belts = [shaft.belt_order * passes for shaft in machine.shafts if shaft.belt_order for passes in (1, 2)]
+    near_belts = np.sort(np.outer(belts, 1 + thresholds.slip * np.linspace(-1, 1, 41)), axis=None)
+    if belts and (knock := slow_knock(lines.envelopes, thresholds, near_belts)):
+        return knock
+    if not (knock := slow_knock(lines.envelopes, thresholds)) or _is_a_shafts(knock, machine):
+        return knock
+    for rate in (rate for bearing in machine.bearings for rate in bearing.rates):
+        lead = thresholds.cage_lead if rate.fault == "cage" else thresholds.slip
+        if -thresholds.slip < knock.rate / rate.order - 1 < lead:
+            return None
+    return knock
+
+
+def _is_a_bearings(knock: Knock, lines: OrderLines, machine: Machine, thresholds: Thresholds) -> bool:
+    """A damaged race's harmonics and sidebands can fill a grid, as a 6205's do at every fifth of an order."""
+    if not _is_a_shafts(knock, machine):
+        return False
+    found = [
+        each.comb for each in bearing_evidence(lines.asynchronous, machine.bearings, thresholds) if each.margin > 0
+    ]
+    return any(comb and comb.depth > thresholds.grid_ratio * knock.depth for comb in found)
 
 
 def _is_a_shafts(knock: Knock, machine: Machine) -> bool:
     """Of a known shaft, or at a whole fraction of the first one's rate, as a geared shaft's often is."""
-    orders = [1 / round(1 / knock.rate), *(shaft.order for shaft in machine.shafts)]
+    orders = [1 / max(round(1 / knock.rate), 1), *(shaft.order for shaft in machine.shafts)]
     return bool(np.isclose(knock.rate, orders, rtol=0.003).any())
 
 

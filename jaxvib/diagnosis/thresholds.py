@@ -44,6 +44,7 @@ class Thresholds:
     # Impacts that are no bearing's.
     knock_significance: float = 1.3  # The height of most harmonics of a slow knock, over the dB that chance gives.
     knock_scatter_db: float = 9  # How far one of them may overtop its neighbours.
+    grid_ratio: float = 2.5  # A bearing's comb so many times as deep may have made the knock's lines itself.
     knock_depth: float = 0.15  # The depth from which it is worth a look.
     supply_slip: float = 0.04  # An inverter's lines lie up to this share above even orders,
     supply_kurtosis: float = 3  # and add no more excess kurtosis than this.

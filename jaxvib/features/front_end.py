@@ -13,7 +13,7 @@ from jaxvib.data.recording import USUAL_RPM, Signal
 from jaxvib.data.units import ACCELERATIONS
 from jaxvib.errors import InputError
 from jaxvib.features.levels import Levels, Slices
-from jaxvib.features.measurement import MeasurementFaults, measurement_faults, without_spikes
+from jaxvib.features.measurement import MeasurementFaults, measurement_faults, without_dropouts, without_spikes
 from jaxvib.features.spectra import resonance_db
 from jaxvib.features.spectra_meter import MeanSpectra, SpectraMeter, mean_spectra
 from jaxvib.features.speed import resampled_by_angle
@@ -24,6 +24,7 @@ from jaxvib.features.velocity import VelocityMeter
 
 PIECE = 2**20  # A long push is taken in pieces of this many samples, to bound the memory in use.
 WAVEFORM_REVOLUTIONS, WAVEFORM_SPANS = 8, 330
+FARTHEST_SPEED = 1.3  # The ratio by which a stretch's speed may differ from the mean.
 
 
 class Features(NamedTuple):
@@ -31,8 +32,8 @@ class Features(NamedTuple):
 
     `rpm` is that of the order axis, and `speed_from` says whence: "stated", "range" where it was found within one,
     "search" where it was found with no hint, or "nothing". `mean` is None for a flat signal. `velocity` is the RMS in
-    mm/s, and `acceleration` in g. `resonance_db` is the height of the spectrum's highest broad peak. `waveform` has
-    the lowest and highest values along the last few revolutions, in turn.
+    mm/s from `velocity_low_hz` up, and `acceleration` that in g. `resonance_db` is the height of the spectrum's highest
+    broad peak. `waveform` has the lowest and highest values along the last few revolutions, in turn.
     """
 
     sample_rate: float
@@ -41,6 +42,7 @@ class Features(NamedTuple):
     seconds: float
     is_velocity: bool
     velocity: float | None
+    velocity_low_hz: float
     acceleration: float | None
     levels: Levels | None
     measurement: MeasurementFaults
@@ -114,6 +116,8 @@ class FrontEnd:
         signal, latest = self._signal, self._stretches.latest.samples
         measurement = measurement_faults(latest, slices, self._rate)
         velocity = self._velocity
+        if measurement.flat:
+            latest = without_dropouts(latest)
         if measurement.spikes:
             latest = without_spikes(latest, self._stretches.slice_length)
         if measurement.spikes and self._stretches.is_whole:  # Integrated, a spike is a step in the velocity.
@@ -123,6 +127,8 @@ class FrontEnd:
         tracked = tracked_rotation(latest, self._rate, rpm) if levels and not signal.rotation else None
         if tracked:
             latest = np.concatenate(list(resampled_by_angle([latest], tracked)))
+        if tracked and not self._stretches.is_whole:  # The stated speed is the mean of more than this stretch.
+            rpm = self._likeliest(latest, rpm, (rpm / FARTHEST_SPEED, rpm * FARTHEST_SPEED)) or rpm
         if self._running and not tracked:
             mean = self._running.mean()
         else:
@@ -135,19 +141,23 @@ class FrontEnd:
             seconds=self._stretches.count / self._rate,
             is_velocity=signal.is_velocity,
             velocity=velocity.rms(),
+            velocity_low_hz=velocity.low_hz,
             acceleration=levels.rms * scale / ACCELERATIONS["g"] if levels and scale else None,
             levels=levels,
             measurement=measurement.at(tracked or signal.rotation),
-            resonance_db=resonance_db(latest) if levels else 0.0,
+            resonance_db=resonance_db(latest) if levels and len(latest) else 0.0,
             mean=mean,
             waveform=_outline(latest[-max(round(WAVEFORM_REVOLUTIONS * self._rate * 60 / rpm), 1) :]),
         )
 
     def _searched(self, samples: np.ndarray) -> tuple[float, str]:
-        signal = self._signal
-        mean = mean_spectra(samples, self._rate, self._rpm, signal.machine)
-        found = mean and mean.revolutions >= 4 and likeliest_rpm(mean, self._rpm, signal.rpm_range or ANY_RPM)
-        return (found, "range" if signal.rpm_range else "search") if found else (self._rpm, "nothing")
+        rpm_range = self._signal.rpm_range
+        found = self._likeliest(samples, self._rpm, rpm_range or ANY_RPM)
+        return (found, "range" if rpm_range else "search") if found else (self._rpm, "nothing")
+
+    def _likeliest(self, samples: np.ndarray, rpm: float, rpm_range: tuple[float, float]) -> float | None:
+        mean = mean_spectra(samples, self._rate, rpm, self._signal.machine)
+        return likeliest_rpm(mean, rpm, rpm_range) if mean and mean.revolutions >= 4 else None
 
 
 def _outline(samples: np.ndarray) -> np.ndarray:

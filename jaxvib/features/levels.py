@@ -46,7 +46,7 @@ class Slices(NamedTuple):
         rows = samples[: len(samples) // length * length].reshape(-1, length)
         means = rows.mean(axis=1)
         peaks = np.maximum(rows.max(axis=1) - means, means - rows.min(axis=1))
-        scaled = (rows - means[:, None]).astype(np.float32) / np.where(peaks > 0, peaks, 1).astype(np.float32)[:, None]
+        scaled = ((rows - means[:, None]) * (1 / np.where(peaks > 0, peaks, 1))[:, None]).astype(np.float32)
         bands = [rest := scaled]
         for _ in range(OCTAVES if length % 2**OCTAVES == 0 else 0):  # Haar's wavelets
             bands.append(rest[:, 1::2] - rest[:, ::2])

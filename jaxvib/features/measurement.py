@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from jaxvib.data.rotation import Rotation
-from jaxvib.features.levels import Slices
+from jaxvib.features.levels import SHORTEST_SLICE, Slices
 from jaxvib.features.quality import Quality
 from jaxvib.readers.channels import Block
 
@@ -15,15 +15,17 @@ NEAR_SLICES = 5
 SETTLING_RATIO = 2  # How far the mean level moves, over the RMS.
 CLIPPED_SAMPLES = 2**18  # The last so many are searched for clipping.
 SEVERE_CLIPPING = 0.002  # The share of samples from which impacts may be lost.
+SEVERE_DROPOUT = 0.25
 
 
 class MeasurementFaults(NamedTuple):
-    """The share of samples that are `clipped`, the count of `spikes`, the seconds of `settling`, and the span of the
-    speed as a share of its mean."""
+    """The share of samples that are `clipped`, the count of `spikes`, the seconds of `settling`, the share
+    that is `flat`, and the span of the speed as a share of its mean."""
 
     clipped: float = 0.0
     spikes: int = 0
     settling: float = 0.0
+    flat: float = 0.0
     speed_spread: float = 0.0
 
     def at(self, rotation: Rotation | None) -> "MeasurementFaults":
@@ -38,6 +40,7 @@ class MeasurementFaults(NamedTuple):
             "clipping": f"the signal is clipped in {100 * self.clipped:.2g}% of its samples: widen the range",
             "spikes": f"{self.spikes} isolated spike(s): check the cable and the mounting",
             "settling": f"the sensor was settling for {self.settling:.2g} s: wait before recording",
+            "dropout": f"{100 * self.flat:.2g}% of the signal is flat: check the cable",
             "unsteady speed": f"the speed varied by {100 * self.speed_spread:.2g}%",
         }
         return {kind: words for (kind, words), size in zip(every.items(), self, strict=True) if size}
@@ -51,10 +54,13 @@ def measurement_faults(latest: np.ndarray, slices: Slices, sample_rate: float) -
     clipped = sum(quality.clipped.values()) / max(len(last), 1)
     if len(slices.starts) < NEAR_SLICES:
         return MeasurementFaults(clipped)
+    flat = float(np.mean(slices.peaks <= 1e-12 * np.abs(slices.means)))
     usual_rms = np.sqrt(np.median(slices.squares))
     is_off = np.abs(slices.means - np.median(slices.means)) > SETTLING_RATIO * usual_rms
     settling = slices.starts[is_off.argmin()] / sample_rate if usual_rms else 0.0
-    return MeasurementFaults(clipped, int(np.sum(slices.peaks > _spike_limits(slices))), float(settling))
+    return MeasurementFaults(
+        clipped, int(np.sum(slices.peaks > _spike_limits(slices))), float(settling), flat if flat < 1 else 0.0
+    )
 
 
 def without_spikes(samples: np.ndarray, slice_length: int) -> np.ndarray:
@@ -73,3 +79,9 @@ def _spike_limits(slices: Slices) -> np.ndarray:
         ndimage.median_filter(slices.peaks, NEAR_SLICES, mode="reflect"), np.quantile(slices.peaks, 0.75)
     )
     return np.where(usual > 0, SPIKE_RATIO * usual, np.inf)
+
+
+def without_dropouts(samples: np.ndarray) -> np.ndarray:
+    """Less every long run of equal samples, whose ends would pass for a deep modulation."""
+    runs = np.diff(np.flatnonzero(np.r_[True, samples[1:] != samples[:-1], True]))
+    return samples[np.repeat(runs < SHORTEST_SLICE, runs)]

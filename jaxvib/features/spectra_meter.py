@@ -11,6 +11,7 @@ from jaxvib.machines.machine import Machine
 
 # Enough to part a line at 3.05 orders from the shaft's third harmonic, and few enough for slip to blur little.
 FRAME_REVOLUTIONS = 64
+SLOW_SHAFT_REVOLUTIONS, LONGEST_REVOLUTIONS = 24, 256  # A frame grows to hold so many of a slow bearing's, up to this.
 MAX_FRAME = 2**22
 SETTLED_FRAMES = 64  # from here on the average has settled, and half the frames do as well as all
 # How far the envelope spectra and the plain one reach. Only a machine that needs more changes them.
@@ -31,14 +32,16 @@ class MeanSpectra(NamedTuple):
 
 
 class SpectraMeter:
-    """Takes a signal block by block, in flat memory. The `machine` says only how far the spectra must reach."""
+    """Takes a signal block by block, in flat memory. The `machine` says only what reach and resolution are needed."""
 
     def __init__(self, sample_rate: float, rpm: float, machine: Machine) -> None:
         self._nyquist, self._samples_per_turn, self._machine = sample_rate / 2, sample_rate * 60 / rpm, machine
         narrowest = 2 * NARROWEST_BAND_ORDERS / self._samples_per_turn
         carriers = [*CARRIERS, *(low for low in LOW_CARRIERS if low.high * self._nyquist >= LOW_CARRIER_HZ)]
         self._carriers = [carrier for carrier in carriers if carrier.high - carrier.low >= narrowest]
-        length = min(max(round(FRAME_REVOLUTIONS * self._samples_per_turn), 2), MAX_FRAME)
+        slowest = min((bearing.shaft.order for bearing in machine.bearings), default=1)
+        revolutions = np.clip(SLOW_SHAFT_REVOLUTIONS / slowest, FRAME_REVOLUTIONS, LONGEST_REVOLUTIONS)
+        length = min(max(round(revolutions * self._samples_per_turn), 2), MAX_FRAME)
         self._frames = FrameAverager(fft.next_fast_len(length, real=True), self._measure, SETTLED_FRAMES)
 
     def push(self, samples: np.ndarray) -> None:

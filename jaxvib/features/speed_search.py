@@ -8,6 +8,7 @@ from jaxvib.features.spectra_meter import MeanSpectra
 
 ANY_RPM = (240.0, 7200.0)
 STEP = 0.001
+CLEAR_DB = 6  # over what chance gives
 TONE_WEIGHTS, MODULATION_WEIGHTS = (1.0, 0.6, 0.4, 0.2, 0.2), (0.8, 0.5, 0.3)
 
 
@@ -29,5 +30,8 @@ def likeliest_rpm(mean: MeanSpectra, rpm: float, rpm_range: tuple[float, float])
     tones = heights(plain, plain.db[0], TONE_WEIGHTS)
     modulation = heights(envelopes, envelopes.db.mean(axis=0), MODULATION_WEIGHTS)
     # Half the true speed has its harmonics too, but no first one.
-    scores = (tones.sum(axis=1) + modulation.sum(axis=1)) * np.minimum((tones[:, 0] + modulation[:, 0]) / 6, 1)
-    return float(rpm * speeds[scores.argmax()]) if scores.max() > plain.chance_db else None
+    scores = (tones.sum(axis=1) + modulation.sum(axis=1)) * np.minimum((tones[:, 0] + modulation[:, 0]) / CLEAR_DB, 1)
+    best, half = scores.argmax(), scores.argmax() - round(np.log(2) / STEP)
+    if half >= 0 and tones[half, 0] > CLEAR_DB:  # A misaligned shaft's 2x line overtops its first.
+        best = half
+    return float(rpm * speeds[best]) if scores.max() > plain.chance_db else None

@@ -10,7 +10,7 @@ from jaxvib.data.recording import Signal
 from jaxvib.data.units import MILLIMETRES
 from jaxvib.features.frames import FrameAverager
 
-# The band of ISO 20816-3, which starts lower for a slow machine.
+# The band of ISO 20816-3, which starts lower for a machine with a slow shaft.
 LOW_HZ, SLOW_LOW_HZ, HIGH_HZ = 10.0, 2.0, 1000.0
 SLOW_RPM = 600
 FRAME_PERIODS, MIN_PERIODS = 10, 2  # of the lowest frequency
@@ -26,11 +26,12 @@ class VelocitySpectrum(NamedTuple):
     resolution: float
 
     @classmethod
-    def of(cls, power: np.ndarray, resolution: float, rpm: float, is_velocity: bool) -> "VelocitySpectrum":
+    def of(
+        cls, power: np.ndarray, resolution: float, rpm: float, low_hz: float, is_velocity: bool
+    ) -> "VelocitySpectrum":
         """From a plain spectrum at every half `resolution`. Any signal but a velocity counts as an acceleration."""
         orders = np.arange(len(power)) * resolution / 2
-        lowest = (SLOW_LOW_HZ if rpm <= SLOW_RPM else LOW_HZ) * 60 / rpm
-        lowest = max(min(lowest, 0.8) if lowest < 1.1 else lowest, min(3 * resolution, 0.7))
+        lowest = max((1 - MOST_WIDENING / 2) * low_hz * 60 / rpm, min(3 * resolution, 0.7))
         inside = (orders >= lowest) & (orders <= max(HIGH_HZ * 60 / rpm, 4))
         velocity = power[inside] / (1 if is_velocity else orders[inside] ** 2)
         shares = velocity / (velocity.sum() + 1e-300)
@@ -54,9 +55,11 @@ class VelocityMeter:
 
     def __init__(self, signal: Signal) -> None:
         self._signal, self._rate = signal, signal.sample_rate
-        self._low = SLOW_LOW_HZ if signal.rpm and signal.rpm <= SLOW_RPM else LOW_HZ
+        rpm = signal.rpm or (signal.rpm_range[0] if signal.rpm_range else math.inf)
+        self._shaft_hz = rpm / 60 * min(shaft.order for shaft in signal.machine.shafts)
+        self.low_hz = SLOW_LOW_HZ if self._shaft_hz <= SLOW_RPM / 60 else LOW_HZ
         self._scale = MILLIMETRES.get(signal.unit or "") if self._rate >= 2 * HIGH_HZ else None
-        length = fft.next_fast_len(math.ceil(FRAME_PERIODS / self._low * self._rate), real=True) if self._scale else 1
+        length = fft.next_fast_len(math.ceil(FRAME_PERIODS / self.low_hz * self._rate), real=True) if self._scale else 1
         self._window = np.hanning(length)
         self._frames = FrameAverager(length, self._mean_square)
 
@@ -67,7 +70,7 @@ class VelocityMeter:
     def rms(self) -> float | None:
         """In mm/s. None without a unit, or where the signal is too short or narrow for the band."""
         average = self._frames.average()
-        if not (self._scale and average and average.length >= MIN_PERIODS / self._low * self._rate):
+        if not (self._scale and average and average.length >= MIN_PERIODS / self.low_hz * self._rate):
             return None
         return self._scale * float(np.sqrt(average.means[0]))
 
@@ -83,7 +86,9 @@ class VelocityMeter:
 
     def _lowest(self, resolution: float) -> float:
         """Hann's window spreads a line over two bins on each side."""
-        shaft_hz = (self._signal.rpm or math.inf) / 60
-        if shaft_hz < self._low:
-            return self._low
-        return float(np.clip((1 - SPEED_ERROR) * shaft_hz - 2 * resolution, (1 - MOST_WIDENING) * self._low, self._low))
+        shaft_hz = self._shaft_hz
+        if shaft_hz < self.low_hz:
+            return self.low_hz
+        return float(
+            np.clip((1 - SPEED_ERROR) * shaft_hz - 2 * resolution, (1 - MOST_WIDENING) * self.low_hz, self.low_hz)
+        )

@@ -130,8 +130,10 @@ def _summarise(channel: Channel, number: int, entry: Entry, *, pulses: bool) -> 
     rate = settle_rate(channel, entry.sample_rate)
     measurement = check_measurement(finite_samples(), rate or 1.0, entry.rpm if rate else None)
     flags = quality.flags(pulses=pulses, uneven=bool(channel.clock and channel.clock.uneven))
-    if rate and not pulses:  # `quality` has told of any clipping.
-        flags += [f"{kind}: {words}" for kind, words in measurement.words.items() if kind != "clipping"]
+    if rate and not pulses:  # `quality` has told of the others.
+        flags += [
+            f"{kind}: {words}" for kind, words in measurement.words.items() if kind not in ("clipping", "dropout")
+        ]
     flags += ["cut short: the file ends before its samples do; give stop to use them"] * channel.table.is_cut
     if not pulses:
         flags += [f"level: {note}" for note in calibration_of(entry, channel).notes]

@@ -131,7 +131,7 @@ def test_a_slow_machine_is_judged_given_time():
 
 def test_only_a_strong_1x_is_flagged():
     assert "1x" not in examine(machine()).reason
-    assert "strong 1x" in examine(machine(imbalance=5)).reason
+    assert "check for imbalance" in examine(machine(imbalance=5)).reason
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0.0), (1e9, 0.0), (1.0, 1e6)])

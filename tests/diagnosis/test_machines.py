@@ -225,3 +225,30 @@ def test_inspect_and_adapt_report_faults_of_the_measurement(capsys):
     assert "spikes" in [flag.partition(":")[0] for flag in flags]
     jaxvib.adapt({"healthy": made(), "outer": spiked}, [made()], sample_rate=RATE, rpm=RPM)
     assert "1 isolated spike" in capsys.readouterr().err
+
+
+def two_shafts(order, **options):
+    second = jaxvib.Shaft("second", order, **options)
+    bearing = jaxvib.Bearing("second.load", second, jaxvib.Rig().bearing)
+    return jaxvib.Machine((jaxvib.Shaft("first"), second), (bearing,))
+
+
+def test_a_slow_shaft_is_graded_in_the_lower_band():
+    answer = diagnosed(made(tones=[(1 / 3, 12)]), machine=two_shafts(1 / 3))
+    assert (answer.label, answer.component) == ("imbalance", "second")
+    slow = diagnosed(made(tones=[(1, 12)], speeds=1 / 3), rpm="400-600")
+    assert (slow.label, slow.zone) == ("imbalance", "D")
+
+
+def test_a_slow_bearing_needs_revolutions_of_its_own():
+    assert diagnosed(made(seconds=4), machine=two_shafts(0.1)).state == "unjudged"
+    assert diagnosed(made(0.1 * BPFO, seconds=12, knock=30), machine=two_shafts(0.1)).label == "outer"
+
+
+def test_a_declared_belt_may_knock_twice_a_round():
+    assert diagnosed(made(1.19, knock=20), machine=two_shafts(1.0, belt_order=0.595)).state == "ok"
+
+
+def test_a_dead_sensor_clears_nothing():
+    answer = diagnosed(np.r_[made(seconds=2), np.zeros(25600)])
+    assert (answer.state, answer.measurement_faults) == ("unjudged", ("dropout",))

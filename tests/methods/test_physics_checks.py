@@ -36,6 +36,10 @@ def test_a_fault_is_never_healthy_by_recording_or_by_window(model):
     assert "healthy" not in {row.label for row in model.predict(samples("outer", 3), per_window=True, **PHYSICS)}
 
 
+def test_a_clipped_signal_is_not_cleared(model):
+    assert model.predict(np.clip(samples("healthy", 3), -1, 1), **PHYSICS)[0].state != "ok"
+
+
 def test_a_late_fault_has_its_own_name_and_its_onset(model):
     (answer,) = model.predict(np.r_[samples("healthy", 18), samples("outer", 2)], **PHYSICS)
     assert (answer.label, answer.onset) == ("outer", pytest.approx(18, abs=0.3))

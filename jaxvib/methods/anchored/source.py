@@ -1,5 +1,6 @@
 """The anchors that a labelled source gives."""
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -50,10 +51,16 @@ def _expected(name: str, group: Sequence[Segment], thresholds: Thresholds) -> np
     """The lines that each segment showed, corrected by what the class's name means, if it means anything."""
     seen, parts = presence([segment.physics for segment in group], FAULTS, thresholds), faults(name)
     if not parts or not parts <= _PHYSICAL:
-        return seen
+        # A name such as `outer@6` only hints at lines, which another sensor may show.
+        hinted = [fault in map(_first_word, parts) for fault in FAULTS]
+        return np.maximum(seen, thresholds.hidden_presence * np.array(hinted))
     least = [thresholds.hidden_presence if x in _OFTEN_HIDDEN else thresholds.shown_presence for x in FAULTS]
     is_named = np.array([fault in parts for fault in FAULTS])
     return np.where(is_named, np.maximum(seen, least), np.minimum(seen, thresholds.other_presence))
+
+
+def _first_word(fault: str) -> str:
+    return re.split(r"[\W\d_]", fault)[0]
 
 
 def _compounds(classes: Classes) -> dict[str, tuple[int, ...]]:
