@@ -87,7 +87,8 @@ def _unexplained_comb(
 ) -> Iterator[Concern]:
     if knock := found.knock:  # What is left of its harmonics is no news.
         harmonic = comb.rate / knock.rate
-        is_notable = comb.margin > 0 and abs(round(harmonic) / harmonic - 1) > 0.004
+        is_its_own = abs(round(harmonic) / harmonic - 1) < 0.004 and comb.depth < thresholds.grid_ratio * knock.depth
+        is_notable = comb.margin > 0 and not is_its_own
     else:
         is_notable = comb.margin > 0 or _is_suspect(comb, found, thresholds)
     if not is_notable or comb.significance <= thresholds.odd_significance:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from jaxvib.data.recording import Signal
-from jaxvib.diagnosis.assessment import ALERT, STATES, WATCH, Assessment, Envelope
+from jaxvib.diagnosis.assessment import ALERT, OK, STATES, WATCH, Assessment, Envelope
 from jaxvib.diagnosis.rule import assess
 from jaxvib.diagnosis.thresholds import Thresholds
 from jaxvib.features.front_end import Features, FrontEnd, Part
@@ -53,7 +53,9 @@ class Examiner:
 def assess_with_part(features: Features, part: Part | None, machine: Machine, thresholds: Thresholds) -> Assessment:
     """A passage speaks for the recording where it is graver than the whole.
 
-    So does a distinct one with a fault that the rest lacks, since the step between the two can pass for another.
+    A short one of a machine that knocks throughout must also be distinct: its coarse spectrum invites false names.
+
+    One with a fault that the rest lacks speaks too, since the step between the two can pass for another fault.
     """
     whole = assess(features, machine, thresholds)
     if not part:
@@ -62,7 +64,7 @@ def assess_with_part(features: Features, part: Part | None, machine: Machine, th
     is_graver = STATES.index(own.state) > STATES.index(whole.state)
     if own.state == ALERT:
         is_long = part.features.seconds * part.features.rpm / 60 > 2 * thresholds.revolutions_to_clear
-        speaks = (is_graver and (is_distinct or is_long)) or (
+        speaks = (is_graver and (is_distinct or is_long or whole.state == OK)) or (
             is_distinct and bool(set(own.found) - set(assess(part.rest(), machine, thresholds).found))
         )
     else:

@@ -94,12 +94,9 @@ def _slow_knock(lines: OrderLines, machine: Machine, thresholds: Thresholds) -> 
 
 def _is_a_bearings(knock: Knock, lines: OrderLines, machine: Machine, thresholds: Thresholds) -> bool:
     """A damaged race's harmonics and sidebands can fill a grid, as a 6205's do at every fifth of an order."""
-    if not _is_a_shafts(knock, machine):
-        return False
-    found = [
-        each.comb for each in bearing_evidence(lines.asynchronous, machine.bearings, thresholds) if each.margin > 0
-    ]
-    return any(comb and comb.depth > thresholds.grid_ratio * knock.depth for comb in found)
+    comb = strongest_comb(lines.asynchronous, thresholds)
+    ratio = thresholds.grid_ratio * (1 if _is_a_shafts(knock, machine) else 1.4)
+    return comb.margin > 0 and comb.depth > ratio * knock.depth
 
 
 def _is_a_shafts(knock: Knock, machine: Machine) -> bool:

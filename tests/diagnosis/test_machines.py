@@ -252,3 +252,17 @@ def test_a_declared_belt_may_knock_twice_a_round():
 def test_a_dead_sensor_clears_nothing():
     answer = diagnosed(np.r_[made(seconds=2), np.zeros(25600)])
     assert (answer.state, answer.measurement_faults) == ("unjudged", ("dropout",))
+
+
+def test_a_races_sidebands_are_no_slow_knock():
+    """With rates of 5.4 and 3.6, their lines fill a grid of fifths."""
+    bearing = jaxvib.FaultOrders(5.4, 3.6, 2.4, 0.4)
+    swell = 1 + 0.8 * np.cos(2 * np.pi * np.arange(round(4 * RATE)) / RATE * RPM / 60) ** 3
+    samples = swell * made(5.4, 3.6, knock=40)
+    assert diagnosed(samples, bearing=None).state == "alert"
+    assert diagnosed(samples, bearing=bearing).label == "inner+outer"
+
+
+def test_a_short_and_faint_passage_of_a_quiet_machine_counts():
+    recordings = [jaxvib.Rig(seed).record("inner", onset=0.95, seconds=20, rpm=1500) for seed in range(4)]
+    assert {answer.label for answer in jaxvib.diagnose(recordings)} == {"inner"}
