@@ -2,7 +2,7 @@
 
     python -m jaxvib.main --config=configs/uctl.py          simulated: under a minute on two cores; over 97%
     python -m jaxvib.main --config=configs/uctl.py:cwru     under a minute; near source-only, as it swaps class names
-    python -m jaxvib.main --config=configs/uctl.py:cwru,synchronous     batches at the same instants; over 99%
+    python -m jaxvib.main --config=configs/uctl.py:cwru,synchronous     at the same instants: a minute; over 99%
     python -m jaxvib.main --config=configs/uctl.py:cwru,orders     order spectra as input; over 95%
     python -m jaxvib.main --config=configs/uctl.py:xjtu     needs --config.data.root
     python -m jaxvib.main --config=configs/uctl.py:cwru,paper     full size, for an accelerator

@@ -1,7 +1,7 @@
 """From a signal, block by block, to the features on which it is judged."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -172,14 +172,3 @@ def checked_block(samples: ArrayLike, position: int) -> np.ndarray:
     if block.ndim != 1 or block.dtype.kind not in "iuf" or not np.isfinite(block).all():
         raise InputError(f"the block after sample {position:,} is not one channel of finite numbers")
     return block
-
-
-def check_measurement(blocks: Iterable[np.ndarray], sample_rate: float, rpm: float | None) -> MeasurementFaults:
-    """What `Features` has of it, with no spectra."""
-    stretches = Stretches(sample_rate * 60 / (rpm or USUAL_RPM))
-    for block in blocks:
-        stretches.push(block)
-    levels, slices, _ = stretches.survey(sample_rate)
-    latest = stretches.latest.samples
-    rotation = tracked_rotation(latest, sample_rate, rpm) if rpm and levels else None
-    return measurement_faults(latest, slices, sample_rate).at(rotation)

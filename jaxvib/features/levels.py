@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 SLICE_REVOLUTIONS = 4
 OCTAVES = 5
@@ -107,11 +106,11 @@ class LevelMeter:
 
 def envelope_level(samples: np.ndarray, sample_rate: float) -> float | None:
     """Of the last samples."""
-    last = samples[-min(ENVELOPE_SAMPLES, fft.prev_fast_len(max(len(samples), 1))) :]
+    last = samples[-ENVELOPE_SAMPLES:]
     if sample_rate < 4 * ENVELOPE_LOW_HZ or len(last) < 64:
         return None
-    band = fft.rfft(last - last.mean())[math.ceil(ENVELOPE_LOW_HZ / sample_rate * len(last)) :]
-    return float(2 * np.abs(fft.ifft(band, len(last))).std())
+    band = np.fft.rfft(last - last.mean())[math.ceil(ENVELOPE_LOW_HZ / sample_rate * len(last)) :]
+    return float(2 * np.abs(np.fft.ifft(band, len(last))).std())
 
 
 def _mean_squares(rows: np.ndarray) -> np.ndarray:

@@ -1,13 +1,16 @@
 """Faults of the measurement, which are not the machine's."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+from numpy.lib.stride_tricks import sliding_window_view
 
+from jaxvib.data.recording import USUAL_RPM
 from jaxvib.data.rotation import Rotation
 from jaxvib.features.levels import SHORTEST_SLICE, Slices
 from jaxvib.features.quality import Quality
+from jaxvib.features.stretches import Stretches
 from jaxvib.readers.channels import Block
 
 SPIKE_RATIO = 4  # A spike's height, over that of the peaks that are usual near it.
@@ -66,6 +69,8 @@ def measurement_faults(latest: np.ndarray, slices: Slices, sample_rate: float) -
 def without_spikes(samples: np.ndarray, slice_length: int) -> np.ndarray:
     """A slice with a spike is cut down to the peaks that are usual near it."""
     slices, samples = Slices.of(samples, slice_length), samples.copy()
+    if len(slices.starts) < NEAR_SLICES:
+        return samples
     for start, mean, peak, limit in zip(slices.starts, slices.means, slices.peaks, _spike_limits(slices), strict=True):
         if peak > limit:
             part = samples[start : start + slice_length]
@@ -75,9 +80,8 @@ def without_spikes(samples: np.ndarray, slice_length: int) -> np.ndarray:
 
 def _spike_limits(slices: Slices) -> np.ndarray:
     """Peaks that recur in a quarter of the slices, or in most of those nearby, are the machine's."""
-    usual = np.maximum(
-        ndimage.median_filter(slices.peaks, NEAR_SLICES, mode="reflect"), np.quantile(slices.peaks, 0.75)
-    )
+    near = sliding_window_view(np.pad(slices.peaks, NEAR_SLICES // 2, "symmetric"), NEAR_SLICES)
+    usual = np.maximum(np.median(near, axis=1), np.quantile(slices.peaks, 0.75))
     return np.where(usual > 0, SPIKE_RATIO * usual, np.inf)
 
 
@@ -85,3 +89,18 @@ def without_dropouts(samples: np.ndarray) -> np.ndarray:
     """Less every long run of equal samples, whose ends would pass for a deep modulation."""
     runs = np.diff(np.flatnonzero(np.r_[True, samples[1:] != samples[:-1], True]))
     return samples[np.repeat(runs < SHORTEST_SLICE, runs)]
+
+
+def check_measurement(blocks: Iterable[np.ndarray], sample_rate: float, rpm: float | None) -> MeasurementFaults:
+    """Of a whole signal, with no spectra."""
+    stretches = Stretches(sample_rate * 60 / (rpm or USUAL_RPM))
+    for block in blocks:
+        stretches.push(block)
+    levels, slices, _ = stretches.survey(sample_rate)
+    latest = stretches.latest.samples
+    found = measurement_faults(latest, slices, sample_rate)
+    if not (rpm and levels):
+        return found
+    from jaxvib.features.tracking import tracked_rotation  # SciPy is slow to import, and only this needs it.
+
+    return found.at(tracked_rotation(latest, sample_rate, rpm))

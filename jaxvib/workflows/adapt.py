@@ -14,7 +14,7 @@ from ml_collections import ConfigDict
 from jaxvib.data.inputs import load_inputs
 from jaxvib.data.recording import Recording
 from jaxvib.errors import InputError
-from jaxvib.features.front_end import check_measurement
+from jaxvib.features.measurement import check_measurement
 from jaxvib.methods.base import method_for
 from jaxvib.methods.model import Model, load
 from jaxvib.presets import changed, named_config, recipe

@@ -15,7 +15,7 @@ from jaxvib.data.rotation import Rotation
 from jaxvib.data.samples import even_blocks, span
 from jaxvib.data.tachometer import find_tacho
 from jaxvib.errors import InputError
-from jaxvib.features.front_end import check_measurement
+from jaxvib.features.measurement import check_measurement
 from jaxvib.features.quality import Quality
 from jaxvib.machines.machine import Machine
 from jaxvib.readers.channels import Channel

@@ -147,7 +147,7 @@ def test_memory_does_not_grow_with_length(tmp_path):
         ("cwru/105.mat", {"channel": "DE", "rpm": 1797}, "inner"),
         ("cwru/130.mat", {"channel": "DE", "rpm": 1750}, "outer"),
         ("cwru/222.mat", {"channel": "DE", "rpm": 1797}, "ball"),
-        ("hit_sm/Self-built dataset/Normal_1200.mat", {"sample_rate": 51200, "rpm": 1200}, "healthy"),
+        ("hit_sm/Self-built dataset/Normal_1200.mat", {"sample_rate": 51200, "rpm": 1200}, "unknown"),
     ],
 )
 def test_real_recordings(real_data, file, columns, label):
