@@ -51,31 +51,31 @@ class Examiner:
 
 
 def assess_with_part(features: Features, part: Part | None, machine: Machine, thresholds: Thresholds) -> Assessment:
-    """A passage speaks for the recording where it is graver than the whole.
-
-    A short one of a machine that knocks throughout must also be distinct: its coarse spectrum invites false names.
-
-    One with a fault that the rest lacks speaks too, since the step between the two can pass for another fault.
-    """
+    """The whole recording's, unless its passage has more to say."""
     whole = assess(features, machine, thresholds)
     if not part:
         return whole
-    own, is_distinct = assess(part.features, machine, thresholds), part.rise > thresholds.distinct_rise
-    is_graver = STATES.index(own.state) > STATES.index(whole.state)
-    if own.state == ALERT:
-        is_long = part.features.seconds * part.features.rpm / 60 > 2 * thresholds.revolutions_to_clear
-        speaks = (is_graver and (is_distinct or is_long or whole.state == OK)) or (
-            is_distinct and bool(set(own.found) - set(assess(part.rest(), machine, thresholds).found))
-        )
-    else:
-        speaks = own.state == WATCH and is_graver and is_distinct
-    if not speaks:
+    own = assess(part.features, machine, thresholds)
+    if not _speaks_for_all(part, own, whole, machine, thresholds):
         return whole
     when = f"from {part.since:.1f} s" + (f" to {part.until:.1f} s" if part.until else " on")
     overall = {name: getattr(whole, name) for name in ("stop", "levels", "measurement_faults")}
     if not own.velocity:  # The passage is too short for one.
         overall |= {"velocity": whole.velocity, "zone": whole.zone}
     return replace(own, reason=f"{when}: {own.reason}", onset=part.since, **overall)
+
+
+def _speaks_for_all(part: Part, own: Assessment, whole: Assessment, machine: Machine, thresholds: Thresholds) -> bool:
+    is_graver = STATES.index(own.state) > STATES.index(whole.state)
+    is_distinct = part.rise > thresholds.distinct_rise
+    if own.state != ALERT:
+        return own.state == WATCH and is_graver and is_distinct
+    # In a machine that knocks throughout, a short passage's coarse spectrum invites false names.
+    is_long = part.features.seconds * part.features.rpm / 60 > 2 * thresholds.revolutions_to_clear
+    if is_graver and (is_distinct or is_long or whole.state == OK):
+        return True
+    # In the whole, the step from sound to faulty can pass for another fault.
+    return is_distinct and bool(set(own.found) - set(assess(part.rest(), machine, thresholds).found))
 
 
 def examine(signal: Signal, thresholds: Thresholds | None = None) -> Assessment:
