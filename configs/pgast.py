@@ -39,7 +39,7 @@ RECIPE = Recipe(
         "train.batch_size": 16,  # windows from each domain
     },
     presets={
-        # On a real shift, the likeliest classes merge two states, unless the alignment is early, strong and balanced.
+        # Here the likeliest classes merge two states, unless the alignment is early, strong and balanced.
         "simulated": {
             "loss.weight": 3.0,
             "loss.warmup": 0.0,
