@@ -178,8 +178,8 @@ class Assessment:
         forbids_ok = physics.state in (ALERT, STOPPED) or physics.found or physics.doubt == SPOILT
         is_missed = forbids_ok and (self.state == OK or (self.state != ALERT and physics.state == ALERT))
         said = faults(self.label)
-        is_partial = physics.onset is not None and physics.found and set(physics.found) != said <= set(FAULTS)
-        if not (is_missed or (is_partial and whole)):
+        is_misnamed = physics.found and said <= set(FAULTS) and said != set(physics.found)
+        if not (is_missed or (whole and physics.onset is not None and is_misnamed)):
             return self
         spellings = {faults(label): label for label in self.probabilities}
         label = UNKNOWN if self.label == UNKNOWN else spellings.get(faults(physics.label), physics.label)

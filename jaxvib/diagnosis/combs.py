@@ -91,7 +91,12 @@ def isolation_db(lines: Lines, band: int, rate: float, turn: float) -> float:
     return float(db[lines.at(orders)].mean() - db[lines.at(orders[:, None] + turn * np.array([-2, -1, 1, 2]))].mean())
 
 
+def is_nearly_whole(ratio: float, tolerance: float) -> bool:
+    """Whether one rate is a harmonic of another, to within this share."""
+    return abs(round(ratio) / ratio - 1) < tolerance
+
+
 def _stands_alone(lines: Lines, band: int, rate: float, turn: float, thresholds: Thresholds) -> bool:
     """Whether it can be neither a shaft harmonic at a misjudged speed, nor one line among many."""
-    is_near_a_harmonic = abs(round(rate / turn) * turn / rate - 1) < thresholds.slip
+    is_near_a_harmonic = is_nearly_whole(rate / turn, thresholds.slip)
     return not is_near_a_harmonic and isolation_db(lines, band, rate, turn) > thresholds.firm_isolation_db

@@ -8,7 +8,7 @@ import numpy as np
 
 from jaxvib.diagnosis.assessment import ALERT, WATCH, Evidence
 from jaxvib.diagnosis.bearing import hidden_lines, miscounted_race
-from jaxvib.diagnosis.combs import Comb, search_bands
+from jaxvib.diagnosis.combs import Comb, is_nearly_whole, search_bands
 from jaxvib.diagnosis.impacts import ANY_RATES, fits_a_supply
 from jaxvib.diagnosis.survey import Survey
 from jaxvib.diagnosis.thresholds import Thresholds
@@ -86,8 +86,7 @@ def _unexplained_comb(
     comb: Comb, found: Survey, features: Features, machine: Machine, thresholds: Thresholds
 ) -> Iterator[Concern]:
     if knock := found.knock:  # What is left of its harmonics is no news.
-        harmonic = comb.rate / knock.rate
-        is_its_own = abs(round(harmonic) / harmonic - 1) < 0.004 and comb.depth < thresholds.grid_ratio * knock.depth
+        is_its_own = is_nearly_whole(comb.rate / knock.rate, 0.004) and comb.depth < thresholds.grid_ratio * knock.depth
         is_notable = comb.margin > 0 and not is_its_own
     else:
         is_notable = comb.margin > 0 or _is_suspect(comb, found, thresholds)
@@ -113,11 +112,10 @@ def _knocks(found: Survey, features: Features, machine: Machine, thresholds: Thr
             yield Concern(WATCH, f"suspected gear: {each.words}")
     if (turn := found.turn_knock) and turn.words and turn.margin > least:
         yield Concern(WATCH, f"{turn.words}, as of a rub or a damaged tooth: give teeth if there is a gear")
-    belts = [shaft.belt_order * passes for shaft in machine.shafts if shaft.belt_order for passes in (1, 2)]
     least_depth = thresholds.knock_depth * (2 if machine.gears else 1)  # A sound gearbox's other shafts knock too.
     knock = found.knock
     is_hard = knock and (knock.depth > least_depth or found.kurtosis > thresholds.sparse_kurtosis)
-    if knock and is_hard and not np.isclose(knock.rate, belts, rtol=thresholds.slip).any():
+    if knock and is_hard and not np.isclose(knock.rate, machine.belt_orders, rtol=thresholds.slip).any():
         rate = _rate_words(knock.rate, found, features)
         yield Concern(
             WATCH, f"knocks repeat at {rate}, below the shaft's rate, as of a belt or valves", rate=knock.rate
@@ -149,10 +147,6 @@ def blind_concerns(found: Survey, features: Features, thresholds: Thresholds) ->
 def _hidden(found: Survey, tooth: Evidence, machine: Machine, thresholds: Thresholds) -> str | None:
     """An inner race whose rate has slipped onto a shaft harmonic has sidebands on all the others, as a tooth has."""
     shafts = [gear.shaft for gear in machine.gears if gear.name == tooth.component]
-    near = [
-        x
-        for x in machine.bearings
-        if x.shaft in shafts and abs(round(x.orders.bpfi) / x.orders.bpfi - 1) < thresholds.slip
-    ]
+    near = [x for x in machine.bearings if x.shaft in shafts and is_nearly_whole(x.orders.bpfi, thresholds.slip)]
     doubts = (hidden_lines(found.lines, bearing, thresholds.tooth_isolation_db, thresholds) for bearing in near)
     return next(filter(None, doubts), None)

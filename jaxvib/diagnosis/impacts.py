@@ -12,16 +12,14 @@ from jaxvib.features.lines import Lines
 KNOCK_ORDERS = np.exp(np.arange(np.log(0.1), np.log(0.975), 0.0015))
 KNOCK_HARMONICS = np.arange(1, 13)
 NEIGHBOURS = 7  # harmonics, whose median is a knock's height there
-# From 1.16 to 10.4 orders, and from 0.21 to 1.19.
-ANY_RATES = FAST_RATES, SLOW_RATES = Pattern("", "", 5.8, 0.0, slip=0.8), Pattern("", "", 0.7, 0.0, slip=0.7)
+FAST_RATES = Pattern("", "", 5.8, 0.0, slip=0.8)  # from 1.16 to 10.4 orders
+ANY_RATES = FAST_RATES, Pattern("", "", 0.7, 0.0, slip=0.7)  # and from 0.21 to 1.19
 
 
 class Knock(NamedTuple):
-    """Impacts that repeat `rate` times a revolution. Most of their harmonics stand `height_db` over the floor, and are
-    as deep as `depth`."""
+    """Impacts that repeat `rate` times a revolution. Most of their harmonics are as deep as `depth`."""
 
     rate: float
-    height_db: float
     depth: float
 
 
@@ -41,7 +39,7 @@ def slow_knock(lines: Lines, thresholds: Thresholds, orders: np.ndarray = KNOCK_
     harmonics = np.arange(1, min(lines.orders[-1], 16) / rate)
     rate = near[db[lines.at(np.outer(near, harmonics))].sum(axis=1).argmax()]
     excess = np.maximum(lines.power - lines.floor, 0)[:, lines.at(rate * KNOCK_HARMONICS)]
-    return Knock(float(rate), float(heights.max()), float(np.sqrt(np.median(excess, axis=1).max())))
+    return Knock(float(rate), float(np.sqrt(np.median(excess, axis=1).max())))
 
 
 def without_knock(lines: Lines, knock: Knock, thresholds: Thresholds) -> Lines:

@@ -79,9 +79,8 @@ def survey(features: Features, machine: Machine, thresholds: Thresholds) -> Surv
 
 def _slow_knock(lines: OrderLines, machine: Machine, thresholds: Thresholds) -> Knock | None:
     """A declared belt's comes first. Any other at a bearing's rate is left to its detector, unless it is a shaft's."""
-    belts = [shaft.belt_order * passes for shaft in machine.shafts if shaft.belt_order for passes in (1, 2)]
-    near_belts = np.sort(np.outer(belts, 1 + thresholds.slip * np.linspace(-1, 1, 41)), axis=None)
-    if belts and (knock := slow_knock(lines.envelopes, thresholds, near_belts)):
+    near_belts = np.sort(np.outer(machine.belt_orders, 1 + thresholds.slip * np.linspace(-1, 1, 41)), axis=None)
+    if machine.belt_orders and (knock := slow_knock(lines.envelopes, thresholds, near_belts)):
         return knock
     if not (knock := slow_knock(lines.envelopes, thresholds)) or _is_a_shafts(knock, machine):
         return knock

@@ -107,6 +107,11 @@ class Machine:
     def highest_mesh_order(self) -> float:
         return max((rate.order for gear in self.gears for rate in gear.rates), default=0.0)
 
+    @property
+    def belt_orders(self) -> list[float]:
+        """Those at which its belts may knock: once or twice a round."""
+        return [shaft.belt_order * passes for shaft in self.shafts if shaft.belt_order for passes in (1, 2)]
+
     def fitted_with(self, bearing: FaultOrders | str | None = None, teeth: int | None = None) -> "Machine":
         """The machine with one `bearing`, by name or orders, or one gear of so many `teeth`, on its first shaft.
 
